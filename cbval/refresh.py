@@ -6,16 +6,17 @@ Run ``python -m cbval.refresh`` in a checkout. Name some of the files to rewrite
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from cbval.analysis.ranking.bias import MEASUREMENTS
+from cbval.analysis.ranking import bias
 from cbval.cli.commands.metrics import metric_reference
 from cbval.io.output import to_json, write_files
 from cbval.metrics import FAMILIES
 from cbval.oracle import vectors
-from cbval.studies.measured_bias import measure
+from cbval.studies import run_study
+from cbval.studies.questions import select
 from cbval.verify.properties import COUNTEREXAMPLES, check_metrics, trial_to_store
 
 _CHECKOUT = Path(__file__).parents[1]
@@ -41,12 +42,30 @@ def counterexamples(size: int = 5, examples: int = 400) -> str:
     return f'{{"format": 1, "counterexamples": [\n{lines}\n]}}\n'
 
 
+def same_graph(**options: Any) -> dict[str, Any]:
+    """Each metric's verdict in each setting, and the command that repeats them. ``options`` go to `run_study`."""
+    result = run_study("multi-level", **options)
+    verdicts: dict[str, dict[str, str]] = {}
+    for row in select(result.verdicts, question="same_graph"):
+        verdicts.setdefault(row["metric"], {})[row["setting"]] = row["verdict"]
+    return {"command": result.command, "verdicts": verdicts}
+
+
+def junk(**options: Any) -> dict[str, list[str]]:
+    """For each metric that junk fooled, the settings in which it did."""
+    result = run_study("junk", **options)
+    return {
+        name: [row["setting"] for row in select(result.verdicts, metric=name, verdict="fooled")]
+        for name in result.having("junk", "fooled")
+    }
+
+
 #: Each file, and the function that gives its text.
 FILES: dict[str, tuple[Path, Callable[[], str]]] = {
     "reference": (_CHECKOUT / "docs" / "metrics.md", metric_reference),
     "vectors": (vectors.FILE, vectors.build),
     "counterexamples": (COUNTEREXAMPLES, counterexamples),
-    "bias": (MEASUREMENTS, lambda: to_json(measure())),
+    "bias": (bias.MEASUREMENTS, lambda: to_json({"format": bias.FORMAT, **same_graph(), "junk": junk()})),
 }
 
 

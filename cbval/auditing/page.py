@@ -6,8 +6,8 @@ from dataclasses import replace
 from cbval.auditing.result import PROPERTIES, QUICK_CAUTION, Asked, Audit
 from cbval.report.blocks import KEY_FIGURE, Block, Bullets, Code, Details, Page, Pictures, Section, Table, provenance
 from cbval.report.text import Cell, Text, lines, link, listing, sentence, stacked, strong
+from cbval.studies import properties
 from cbval.studies.pages import protocol_words
-from cbval.studies.properties import page as properties
 from cbval.studies.result import AnyResult
 from cbval.verify.properties.outcome import counterexample_blocks
 

@@ -15,7 +15,7 @@ from cbval.metrics import Metric
 from cbval.report.blocks import Page
 from cbval.report.described import Described
 from cbval.report.folder import write
-from cbval.studies.checks import Check
+from cbval.studies.checks import SelfCheck
 from cbval.studies.pages import page_in_folder
 from cbval.studies.questions import Question, select
 from cbval.studies.result import AnyResult
@@ -85,7 +85,7 @@ class Audit(Mapping[str, Any], Described):
         return any(each.property == "determinism" and each.verdict != "untested" for each in self.outcomes)
 
     @property
-    def failed_checks(self) -> list[Check]:
+    def failed_checks(self) -> list[SelfCheck]:
         """The checks of cbval itself that failed. A flaw of the metric is a finding, and is not among them."""
         return [each for result in self.studies.values() for each in select(result.checks, passed=False)]
 

@@ -14,14 +14,14 @@ FRONT_PAGE = "index.html"
 
 
 @runtime_checkable
-class Report(Protocol):
+class FolderContents(Protocol):
     """Results that fill a folder."""
 
     #: The name of the JSON file, and the words by which the other pages link to the front page.
     results_file: str
     front_title: str
 
-    def joined(self, folder: Folder) -> "Report":
+    def joined(self, folder: Folder) -> "FolderContents":
         """What the folder is to hold, given what it holds now. Raises if something there must not be replaced."""
 
     def saved(self) -> Mapping[str, Any]: ...
@@ -35,7 +35,7 @@ class Report(Protocol):
 
 
 def write(
-    results: Report | Mapping[str, Any],
+    results: FolderContents | Mapping[str, Any],
     out: str | os.PathLike[str],
     *,
     overwrite: bool = False,
@@ -72,7 +72,7 @@ def write(
     ...     write(results, folder).name
     'index.html'
     """
-    if isinstance(results, Report):
+    if isinstance(results, FolderContents):
         report = results
     elif isinstance(results, Mapping) and results and all(hasattr(each, "gather") for each in results.values()):
         report = next(iter(results.values())).gather(results)
@@ -84,7 +84,7 @@ def write(
     return save_and_draw(report, folder, Workers(jobs, progress))
 
 
-def save_and_draw(report: Report, folder: Folder, workers: Workers) -> Path:
+def save_and_draw(report: FolderContents, folder: Folder, workers: Workers) -> Path:
     """Write into a folder that was checked before the work. The data come first, so a failure to draw loses none."""
     with folder.locked():
         report = report.joined(folder)
@@ -98,7 +98,7 @@ def save_and_draw(report: Report, folder: Folder, workers: Workers) -> Path:
     return folder.path / FRONT_PAGE
 
 
-def file_names(report: Report) -> list[str]:
+def file_names(report: FolderContents) -> list[str]:
     tables = [f"{name}.csv" for name, rows in report.tables().items() if rows]
     return [FRONT_PAGE, *(f"{name}.html" for name in report.pages()), *tables]
 

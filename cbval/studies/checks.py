@@ -15,7 +15,7 @@ from cbval.metrics.graph.counts import Counts
 CHECK_ALPHA = 1e-6
 
 
-class Check(TypedDict):
+class SelfCheck(TypedDict):
     """One test of cbval's own implementation. ``detail`` gives the measured figures."""
 
     name: str
@@ -23,7 +23,7 @@ class Check(TypedDict):
     detail: str
 
 
-def check(name: str, passed: object, detail: str) -> Check:
+def check(name: str, passed: object, detail: str) -> SelfCheck:
     return {"name": name, "passed": bool(passed), "detail": detail}
 
 
@@ -35,14 +35,16 @@ def inexact_metrics(counts: Counts, scores: Mapping[str, Floats], metrics: Seque
     return [name for name in built_in if not agree(scores[name][0], float(exact.overall(name, reference)))]
 
 
-def exactness_check(inexact: Sequence[Sequence[str]]) -> Check:
+def exactness_check(inexact: Sequence[Sequence[str]]) -> SelfCheck:
     """From the metrics that differ on each of several inputs."""
     wrong = sorted({name for names in inexact for name in names})
     outcome = f"{', '.join(wrong)} differ" if wrong else "all agree to 1e-9"
     return check("Scores equal their exact definitions", not wrong, f"{outcome}; inputs sampled: {len(inexact)}")
 
 
-def edge_count_check(name: str, edges: float, pairs: float, probability: float, alpha: float = CHECK_ALPHA) -> Check:
+def edge_count_check(
+    name: str, edges: float, pairs: float, probability: float, alpha: float = CHECK_ALPHA
+) -> SelfCheck:
     """An exact binomial test that ``pairs`` were each joined with ``probability``."""
     tail = min(stats.binom.cdf(edges, pairs, probability), stats.binom.sf(edges - 1, pairs, probability))
     p = min(1.0, 2 * tail)

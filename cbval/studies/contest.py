@@ -62,7 +62,7 @@ class SearchBudget:
 
 
 @dataclass(frozen=True)
-class Rules:
+class ContestParameters:
     """The parameters that the recovery and null studies share."""
 
     degrees: tuple[int, ...] = (6, 12, 20)

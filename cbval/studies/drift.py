@@ -19,9 +19,9 @@ from cbval.report.text import Cell, interval, lines, listing, number
 from cbval.stats.inference import t_critical
 from cbval.stats.trend import MOST_DROPPED, Trend, trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict
-from cbval.studies.checks import CHECK_ALPHA, Check, check, exactness_check
+from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check, exactness_check
 from cbval.studies.context import Batch, Condition, Context
-from cbval.studies.graph_models import Densities, Mixing, Model
+from cbval.studies.graph_models import BatchModel, Densities, Mixing
 from cbval.studies.pages import by_metric
 from cbval.studies.questions import BIAS, Effect, Question, VerdictRow
 
@@ -62,7 +62,7 @@ class TrendColumns(JudgedEffect):
     p_adjusted: float
 
 
-class Point(TypedDict):
+class MeanPoint(TypedDict):
     """The mean score at one value of x, and its standard deviation."""
 
     x: float
@@ -70,7 +70,7 @@ class Point(TypedDict):
     deviation: float
 
 
-class FittedPoint(Point):
+class FittedPoint(MeanPoint):
     fitted: float
 
 
@@ -84,7 +84,7 @@ class EffectRow(SweepKey, TrendColumns):
     pass
 
 
-class CurveRow(SweepKey, FittedPoint):
+class SweepCurveRow(SweepKey, FittedPoint):
     pass
 
 
@@ -99,7 +99,7 @@ class Sweep:
     question: str
     model_name: str
     held: str
-    models: Mapping[float, Model]
+    models: Mapping[float, BatchModel]
 
     @property
     def setting(self) -> str:
@@ -147,9 +147,9 @@ def fitted_points(found: Trend) -> list[FittedPoint]:
 
 def run_sweeps(
     p: SweepParameters, context: Context[Metric]
-) -> tuple[list[EffectRow], list[CurveRow], list[Check], list[DriftVerdict]]:
+) -> tuple[list[EffectRow], list[SweepCurveRow], list[SelfCheck], list[DriftVerdict]]:
     effects: list[EffectRow] = []
-    curves: list[CurveRow] = []
+    curves: list[SweepCurveRow] = []
     verdicts: list[DriftVerdict] = []
     checks, inexact = [], []
     sweeps = p.sweeps()
@@ -214,11 +214,11 @@ def _with_shuffled(
     return Batch([planted, Counts.of_batch(shuffled), Counts.of_batch(damaged)])
 
 
-def _sample(model: Model, graphs: int, rng: np.random.Generator) -> Counts:
+def _sample(model: BatchModel, graphs: int, rng: np.random.Generator) -> Counts:
     return model.sample(graphs, rng)[0]
 
 
-def held_check(name: str, gaps: Floats, alpha: float = CHECK_ALPHA) -> Check:
+def held_check(name: str, gaps: Floats, alpha: float = CHECK_ALPHA) -> SelfCheck:
     """Each row of ``gaps`` has many graphs' surplus of edges, as a share of those intended, and should average 0."""
     off = np.abs(gaps.mean(axis=1))
     limits = _ALLOWANCE + t_critical(alpha / (2 * len(gaps)), gaps.shape[1] - 1) * stats.sem(gaps, axis=1)
@@ -227,7 +227,7 @@ def held_check(name: str, gaps: Floats, alpha: float = CHECK_ALPHA) -> Check:
     return check(name, np.all(off <= limits), detail)
 
 
-def _draw(model: Model, graphs: int, rng: np.random.Generator) -> Batch:
+def _draw(model: BatchModel, graphs: int, rng: np.random.Generator) -> Batch:
     """The facts are the surplus of edges inside and between clusters, as shares of all those intended."""
     counts, intended = model.sample(graphs, rng)
     surplus = np.array([counts.total_inside, counts.total_between]) - intended

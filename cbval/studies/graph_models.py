@@ -49,7 +49,7 @@ class Mixing:
         return np.outer([1 - self.mixing, self.mixing], np.full(pairs.shape[1], n * self.mean_degree / 2))
 
 
-class Model(Protocol):
+class BatchModel(Protocol):
     @property
     def n(self) -> int: ...
 
@@ -58,7 +58,7 @@ class Model(Protocol):
 
 
 @dataclass(frozen=True)
-class Blocks:
+class BlockModel:
     """The block model, degree-corrected by ``law``.
 
     Sizes follow the paper's power law, or rise geometrically by a factor of ``imbalance`` in all.
@@ -93,7 +93,7 @@ class Blocks:
 
 
 @dataclass(frozen=True)
-class Lfr:
+class LfrModel:
     """LFR graphs with a given number of communities, of 0.5 to 1.75 times the mean size."""
 
     n: int
@@ -124,9 +124,9 @@ class Lfr:
         return Counts.of_batch([(each.graph, each.labels) for each in samples]), expected
 
 
-def both_models(n: int, clusters: int, held: Mixing) -> dict[str, Model]:
+def both_models(n: int, clusters: int, held: Mixing) -> dict[str, BatchModel]:
     """A model with even degrees and one with heavy-tailed degrees, alike in all else."""
-    return {"block model": Blocks(n, clusters, held), "LFR": Lfr(n, clusters, held)}
+    return {"block model": BlockModel(n, clusters, held), "LFR": LfrModel(n, clusters, held)}
 
 
 @lru_cache

@@ -9,7 +9,7 @@ import numpy as np
 from cbval.report.charts import Drawing, Series, chart
 from cbval.studies.questions import select
 
-Rows = Sequence[Mapping[str, Any]]
+Records = Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,14 +45,14 @@ class Plot:
     #: What follows a panel's name in its anchor, or None for no anchor.
     anchor: str | None = ""
 
-    def panels(self, table: Rows) -> dict[str, list[Mapping[str, Any]]]:
+    def panels(self, table: Records) -> dict[str, list[Mapping[str, Any]]]:
         first = {column: row[column] for row in table[:1] for column in self.first_of}
         panels: dict[str, list[Mapping[str, Any]]] = {}
         for row in select(table, **self.where, **first):
             panels.setdefault(row[self.panel], []).append(row)
         return panels
 
-    def drawing(self, rows: Rows, marks: Mapping[str, float] | None = None, *, legend: bool = True) -> Drawing:
+    def drawing(self, rows: Records, marks: Mapping[str, float] | None = None, *, legend: bool = True) -> Drawing:
         """One panel. ``marks`` are labelled vertical lines."""
         groups: dict[str, dict[float, Mapping[str, Any]]] = {}
         for row in rows:
@@ -65,7 +65,7 @@ class Plot:
         log = self.log if rows else ""
         return chart(series, self.xlabel, self.ylabel, marks=marks, log=log, legend=legend and len(lines) > 1)
 
-    def _series(self, name: str, points: Rows, place: int, tone: int) -> list[Series]:
+    def _series(self, name: str, points: Records, place: int, tone: int) -> list[Series]:
         def column(key: str) -> Any:
             return np.array([point[key] for point in points], float)
 

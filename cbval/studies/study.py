@@ -13,7 +13,7 @@ import numpy as np
 from cbval.core.errors import InputError, unknown_name
 from cbval.metrics import GRAPHS, Family
 from cbval.report.blocks import Section
-from cbval.studies.checks import Check
+from cbval.studies.checks import SelfCheck
 from cbval.studies.context import Context
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Answer, Claim, Question
@@ -50,7 +50,7 @@ class Findings(Generic[T, V]):
     """What a run measured. ``tables`` become CSV files, so their names are unique across studies."""
 
     tables: T
-    checks: list[Check] = field(default_factory=list)
+    checks: list[SelfCheck] = field(default_factory=list)
     verdicts: list[V] = field(default_factory=list)
 
 

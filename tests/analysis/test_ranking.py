@@ -14,8 +14,8 @@ from cbval.cases.enumeration import all_partitions
 from cbval.core.partition import Partition
 from cbval.metrics import GRAPHS
 from cbval.metrics.graph.description import Describer
+from cbval.refresh import same_graph
 from cbval.strategies import clustered_graphs
-from cbval.studies.measured_bias import same_graph
 from cbval.verify.junk import junk_partitions
 
 BARBELL = Graph(6, [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])

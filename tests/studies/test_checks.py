@@ -61,7 +61,7 @@ def test_any_one_of_ten_held_quantities_fails_the_check_beyond_their_shared_limi
 @pytest.mark.parametrize("level", [0, 1])
 @pytest.mark.parametrize(("errors", "passes"), [(2.2, True), (-2.2, True), (2.4, False), (-2.4, False)])
 def test_either_level_fails_the_coverage_check_beyond_their_shared_limit(level, errors, passes):
-    model = multi_level.Model("sbm", 200, 100, multi_level.Parameters())
+    model = multi_level.NestedModel("sbm", 200, 100, multi_level.Parameters())
     coverage = np.array([[each.total_inside / each.m + UNIT_NOISE] for each in model.expected(0.5)])
     coverage[level] += errors  # The limit is t(0.05 / 4) = 2.28.
     assert multi_level.coverage_check(model, np.array([0.5]), coverage, alpha=0.05)["passed"] == passes

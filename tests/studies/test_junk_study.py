@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cbval import InputError
+from cbval import InputError, refresh
 from cbval.analysis.ranking.bias import MEASUREMENTS
 from cbval.metrics import Metric
-from cbval.studies import measured_bias, run_study
+from cbval.studies import run_study
 from cbval.studies.junk.experiment import RIVALS, Parameters, judge_share
 from cbval.verify.junk import JUNK
 
@@ -71,7 +71,7 @@ def test_error_rates_at_the_tolerated_share(graphs):
 
 def test_the_stored_marks_hold_on_another_seed():
     stored = json.loads(MEASUREMENTS.read_bytes())["junk"]
-    fresh = measured_bias.junk(rng=1, **SMALL | {"graphs": 6})
+    fresh = refresh.junk(rng=1, **SMALL | {"graphs": 6})
     assert len(fresh) > 20
     assert all(set(settings) <= set(stored[name]) for name, settings in fresh.items())
     assert not {"modularity", "description_length"} & stored.keys()

@@ -11,7 +11,7 @@ from cbval.generators.degree_corrected import PropensityLaw
 from cbval.metrics import Metric
 from cbval.stats.verdicts import Standard
 from cbval.studies.drift import held_check
-from cbval.studies.graph_models import Blocks, Densities, Lfr, Mixing
+from cbval.studies.graph_models import BlockModel, Densities, LfrModel, Mixing
 from cbval.studies.questions import select
 from cbval.studies.redundancy.experiment import judge
 from cbval.studies.resolution_limit.experiment import theory_check
@@ -95,9 +95,9 @@ def test_size_and_imbalance_are_told_apart():
 @pytest.mark.parametrize(
     "model",
     [
-        Blocks(300, 12, Densities(0.3, 0.01), PropensityLaw(2.2, 30)),
-        Blocks(300, 12, Mixing(10, 0.3), PropensityLaw(2.5, 10)),
-        Lfr(300, 6, Mixing(10, 0.3)),
+        BlockModel(300, 12, Densities(0.3, 0.01), PropensityLaw(2.2, 30)),
+        BlockModel(300, 12, Mixing(10, 0.3), PropensityLaw(2.5, 10)),
+        LfrModel(300, 6, Mixing(10, 0.3)),
     ],
 )
 def test_models_hold_what_they_say_and_the_check_would_see_a_miss(model):

@@ -95,13 +95,13 @@ def gaps_from_published(table, model):
 )
 def test_sweeps_agree_with_the_authors(data, file, name, n):
     table = pd.read_csv(data / "published" / f"multi_level_{file}.csv")
-    gaps = gaps_from_published(table, multi_level.Model(name, n, 1, PARAMETERS))
+    gaps = gaps_from_published(table, multi_level.NestedModel(name, n, 1, PARAMETERS))
     assert {key: round(t, 1) for key, t in gaps.items() if abs(t) > 4.5} == {}
 
 
 def test_a_wrong_model_disagrees_with_the_authors(data):
     table = pd.read_csv(data / "published" / "multi_level_sbm.csv")
-    wrong = multi_level.Model("sbm", 200, 1, dataclasses.replace(PARAMETERS, between=0.011))
+    wrong = multi_level.NestedModel("sbm", 200, 1, dataclasses.replace(PARAMETERS, between=0.011))
     assert max(map(abs, gaps_from_published(table, wrong).values())) > 4.5
 
 
@@ -120,10 +120,10 @@ def test_the_coverage_check_rejects_a_wrong_model_and_keeps_its_rate():
     strengths = np.array([0, 0.5, 1])
 
     def passes(name, n, graphs, seed, between=0.01, alpha=1e-6):
-        sampled = multi_level.Model(name, n, graphs, dataclasses.replace(PARAMETERS, between=between))
+        sampled = multi_level.NestedModel(name, n, graphs, dataclasses.replace(PARAMETERS, between=between))
         rng = np.random.default_rng(seed)
         shares = [[each.total_inside / each.m for each in sampled.sample(s, graphs, rng)] for s in strengths]
-        model = multi_level.Model(name, n, graphs, PARAMETERS)
+        model = multi_level.NestedModel(name, n, graphs, PARAMETERS)
         return multi_level.coverage_check(model, strengths, np.swapaxes(shares, 0, 1), alpha)["passed"]
 
     assert not passes("sbm", 200, 200, 0, between=0.011)

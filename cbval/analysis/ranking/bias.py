@@ -8,7 +8,7 @@ from typing import Any
 
 from cbval.metrics import Metric
 
-#: Written by `cbval.studies.measured_bias`.
+#: Written by `cbval.refresh`.
 MEASUREMENTS = Path(__file__).with_name("same_graph_bias.json")
 FORMAT = 1
 

@@ -9,9 +9,8 @@ from cbval.report.text import number
 from cbval.stats.inference import Interval
 from cbval.stats.verdicts import ALPHA
 from cbval.studies.degree_law.controls import as_it_should
-from cbval.studies.degree_law.experiment import Parameters, run
+from cbval.studies.degree_law.experiment import Exponents, Parameters, Tables, run
 from cbval.studies.degree_law.page import GROWTH, TAILS, Result, sections
-from cbval.studies.degree_law.tables import Exponents, Tables
 from cbval.studies.questions import Claim, select
 from cbval.studies.study import Study
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
@@ -12,17 +12,8 @@ from cbval.core.graph import Graph
 from cbval.core.randomness import root_seed
 from cbval.generators import Sample, l_partition
 from cbval.stats.verdicts import ALPHA
-from cbval.studies.checks import CHECK_ALPHA, Check, check
+from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Condition, Context
-from cbval.studies.degree_law.tables import (
-    CommunityKey,
-    Impostor,
-    PublishedFit,
-    SamplerRow,
-    Tables,
-    TailPoint,
-    fit_columns,
-)
 from cbval.studies.questions import select
 from cbval.verify import sampler
 from cbval.verify.degrees_calibration import Measures, judge, measure
@@ -41,6 +32,59 @@ POWER = 0.95
 #: Degrees that are not the attachment law, each with the mean of one community at m = 4 and exponent 3.
 IMPOSTORS = ("block model", "attachment, 5% of edges uniform")
 _M, _EXPONENT = 4, 3.0
+
+
+class CommunityKey(TypedDict):
+    setting: str
+    community: int
+
+
+class FitColumns(TypedDict):
+    """Those columns of `DegreeFit.row` that the study reads itself. `DegreeFit.from_row` reads the rest."""
+
+    xmin: float
+    alpha: float
+
+
+class Impostor(CommunityKey, FitColumns):
+    exponent: float
+    law_distance: float
+    fit_p: float
+    largest_reference_distance: float
+
+
+class PublishedFit(FitColumns):
+    data: str
+    published_xmin: int
+    published_alpha: float
+    agrees: bool
+
+
+class TailPoint(CommunityKey):
+    degree: float
+    seen: float
+    theory: float
+
+
+class SamplerRow(TypedDict):
+    """Rejections at 5%, and at the stricter rate of the sampler tests' default. A correct generator has limits."""
+
+    generator: str
+    correct: bool
+    runs: int
+    least_p: float
+    rejected: int
+    rejected_rate: float
+    rejected_limit: int | None
+    rejected_strictly: int
+    rejected_strictly_rate: float
+    rejected_strictly_limit: int | None
+    caught_by: str | None
+    evidence: str | None
+
+
+def fit_columns(fit: DegreeFit) -> FitColumns:
+    return cast(FitColumns, fit.row())
 
 
 def impostors(
@@ -142,18 +186,17 @@ def told_apart(row: Impostor) -> bool:
     return row["law_distance"] > row["largest_reference_distance"]
 
 
-def control_checks(tables: Tables) -> list[Check]:
-    block, fits = tables["degree_controls"][0], tables["published_fits"]
+def control_checks(block: Impostor, fits: Sequence[PublishedFit], samplers: Sequence[SamplerRow]) -> list[SelfCheck]:
     distances = f"distance {block['law_distance']:.3g}, against at most {block['largest_reference_distance']:.2g}"
     estimates = "; ".join(f"{row['data']}: xmin {row['xmin']:g}, alpha {row['alpha']:.3f}" for row in fits)
     return [
         check("Block-model degrees do not fit the attachment law", told_apart(block), f"{distances} for attachment"),
         check("Four data sets come out as published", all(row["agrees"] for row in fits), estimates),
-        *sampler_checks(tables["sampler_controls"]),
+        *sampler_checks(samplers),
     ]
 
 
-def sampler_checks(rows: Sequence[SamplerRow]) -> list[Check]:
+def sampler_checks(rows: Sequence[SamplerRow]) -> list[SelfCheck]:
     checks = []
     for row in select(rows, correct=True):
         detail = (

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 import numpy as np
 from scipy import stats
@@ -17,20 +17,10 @@ from cbval.generators.hierarchy import flatten, nested_matrix
 from cbval.stats.inference import t_critical, t_interval
 from cbval.stats.ties import at_least
 from cbval.stats.verdicts import ALPHA
-from cbval.studies.checks import CHECK_ALPHA, Check, check
+from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Context
 from cbval.studies.degree_law import controls
-from cbval.studies.degree_law.tables import (
-    CommunityKey,
-    Convergence,
-    Exponents,
-    FitRow,
-    GrowthPoint,
-    SettingRow,
-    Tables,
-    TailPoint,
-    fit_columns,
-)
+from cbval.studies.degree_law.controls import CommunityKey, FitColumns, TailPoint, fit_columns
 from cbval.studies.study import Findings
 from cbval.verify.degrees.law import growth_curve
 from cbval.verify.degrees_calibration import Measures, judge, measure, reference
@@ -58,7 +48,7 @@ class Parameters:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Attachment:
     name: str
     m: int
     membership: Sequence[float]
@@ -75,16 +65,90 @@ class Setting:
 
 _THREE = [0.6, 0.3, 0.1], [[1, 0.2, 0.2], [0.2, 1, 0.2], [0.2, 0.2, 1]]
 _NESTED, _LEVELS = flatten("membership", [[0.4, 0.1], [0.3, 0.2]])
-_UNEQUAL = Setting("two unequal", 4, [0.8, 0.2], [[1, 0.5], [0.5, 1]])
+_UNEQUAL = Attachment("two unequal", 4, [0.8, 0.2], [[1, 0.5], [0.5, 1]])
 SETTINGS = (
-    Setting("one community", 4, [1.0], [[1.0]]),
-    Setting("two equal", 1, [0.5, 0.5], [[0.2, 0.01], [0.01, 0.2]]),
+    Attachment("one community", 4, [1.0], [[1.0]]),
+    Attachment("two equal", 1, [0.5, 0.5], [[0.2, 0.01], [0.01, 0.2]]),
     _UNEQUAL,
-    Setting("three unequal", 4, *_THREE),
-    Setting("three unequal, weighted", 4, *_THREE, "weighted"),
-    Setting("non-symmetric", 2, [0.15, 0.85], [[1, 0.1], [2.2, 1]]),
-    Setting("two levels", 6, _NESTED, nested_matrix(_LEVELS, np.array([1, 0.4, 0.05])).tolist()),
+    Attachment("three unequal", 4, *_THREE),
+    Attachment("three unequal, weighted", 4, *_THREE, "weighted"),
+    Attachment("non-symmetric", 2, [0.15, 0.85], [[1, 0.1], [2.2, 1]]),
+    Attachment("two levels", 6, _NESTED, nested_matrix(_LEVELS, np.array([1, 0.4, 0.05])).tolist()),
 )
+
+
+class Estimates(CommunityKey):
+    """Means over graphs of the tail's alpha, and of the exact law's exponent with its 95% interval."""
+
+    predicted: float
+    graphs: int
+    alpha: float
+    exponent: float
+    exponent_low: float
+    exponent_high: float
+
+
+class Convergence(Estimates):
+    n: int
+    alpha_low: float
+    alpha_high: float
+
+
+class Exponents(Estimates):
+    """The figures of a `Judgement`, and the false alarms of its tests on one graph at a time."""
+
+    m: int
+    share: float
+    predicted_growth: float
+    bias: float
+    corrected_alpha: float
+    corrected_alpha_error: float
+    corrected_alpha_low: float
+    corrected_alpha_high: float
+    corrected_alpha_p: float
+    exponent_error: float
+    exponent_p: float
+    growth: float
+    growth_error: float
+    growth_low: float
+    growth_high: float
+    growth_p: float
+    distance: float
+    reference_distance: float
+    fit_p: float
+    exponent_alarms: int
+    growth_alarms: int
+    fit_alarms: int
+
+
+class SettingRow(TypedDict):
+    name: str
+    m: int
+    membership: list[float]
+    affinity: list[list[float]]
+    rule: str
+
+
+class FitRow(CommunityKey, FitColumns):
+    predicted: float
+
+
+class GrowthPoint(CommunityKey):
+    age: float
+    seen: float
+    theory: float
+
+
+class Tables(TypedDict):
+    degree_exponents: list[Exponents]
+    degree_convergence: list[Convergence]
+    degree_settings: list[SettingRow]
+    degree_fits: list[FitRow]
+    degree_tails: list[TailPoint]
+    degree_growth: list[GrowthPoint]
+    degree_controls: list[controls.Impostor]
+    published_fits: list[controls.PublishedFit]
+    sampler_controls: list[controls.SamplerRow]
 
 
 def run(p: Parameters, context: Context[Any]) -> Findings[Tables, Any]:
@@ -119,17 +183,18 @@ def run(p: Parameters, context: Context[Any]) -> Findings[Tables, Any]:
         published_fits=controls.published_fits(p.resamples, context),
         sampler_controls=controls.sampler_controls(p.correct_runs, p.broken_runs, context),
     )
-    return Findings(tables, [*theory_checks(rows, p), *controls.control_checks(tables)])
+    of_controls = controls.control_checks(impostors[0], tables["published_fits"], tables["sampler_controls"])
+    return Findings(tables, [*theory_checks(rows, p), *of_controls])
 
 
-def _measure(setting: Setting, n: int, graphs: int, rng: np.random.Generator) -> list[tuple[Measures, ...]]:
+def _measure(setting: Attachment, n: int, graphs: int, rng: np.random.Generator) -> list[tuple[Measures, ...]]:
     """The measures of every graph, community by community."""
     exponents = setting.exponents
     return list(zip(*(measure(setting.sample(n, rng), setting.m, exponents) for _ in range(graphs)), strict=True))
 
 
 def _judge(
-    setting: Setting, c: int, measured: Sequence[Measures], p: Parameters, rng: np.random.Generator
+    setting: Attachment, c: int, measured: Sequence[Measures], p: Parameters, rng: np.random.Generator
 ) -> tuple[Exponents, list[Measures]]:
     share, predicted = setting.membership[c], float(setting.exponents[c])
     null = reference(p.n, setting.m, share, predicted, p.references, rng)
@@ -153,7 +218,7 @@ def _judge(
 
 
 def _example(
-    setting: Setting, p: Parameters, rng: np.random.Generator
+    setting: Attachment, p: Parameters, rng: np.random.Generator
 ) -> tuple[list[FitRow], list[TailPoint], list[GrowthPoint]]:
     """One graph in full: each community's fit by the powerlaw package, its tail and its growth."""
     sample = setting.sample(p.n, rng)
@@ -191,12 +256,12 @@ def _convergence(n: int, c: int, measured: Sequence[Measures]) -> Convergence:
     return cast(Convergence, row)
 
 
-def theory_checks(rows: Sequence[Exponents], p: Parameters) -> list[Check]:
+def theory_checks(rows: Sequence[Exponents], p: Parameters) -> list[SelfCheck]:
     """Theory is the limit for large n, so each estimate gets an allowance for the 5m vertices of the start."""
     level = CHECK_ALPHA / len(rows)
     allowance = np.array([5 * row["m"] / (p.n * row["share"]) for row in rows])
 
-    def close(name: str, measured: list[tuple[float, float, float]]) -> Check:
+    def close(name: str, measured: list[tuple[float, float, float]]) -> SelfCheck:
         estimates, errors, targets = np.transpose(measured)
         gaps = np.abs(estimates - targets)
         limits = t_critical(level / 2, p.graphs - 1) * errors + targets * allowance
@@ -204,7 +269,7 @@ def theory_checks(rows: Sequence[Exponents], p: Parameters) -> list[Check]:
         detail = f"the nearest to failing is off by {gaps[worst]:.2g}, with a limit of {limits[worst]:.2g}"
         return check(name, np.all(gaps <= limits), f"{len(rows)} communities; {detail}")
 
-    def ranks(name: str, least: float) -> Check:
+    def ranks(name: str, least: float) -> SelfCheck:
         return check(name, least >= level, f"{len(rows)} communities; least p = {least:.2g}, fails below {level:.1g}")
 
     exponents = [(row["exponent"], row["exponent_error"], row["predicted"]) for row in rows]

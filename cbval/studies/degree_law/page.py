@@ -7,17 +7,8 @@ from typing import Any
 from cbval.report.blocks import Details, Picture, Pictures, Section, Table
 from cbval.report.charts import Series, chart
 from cbval.report.text import Cell, Estimate, interval, lines, number, outcome
-from cbval.studies.degree_law.controls import IMPOSTORS, POWER, as_it_should, told_apart
-from cbval.studies.degree_law.experiment import Parameters
-from cbval.studies.degree_law.tables import (
-    CommunityKey,
-    Convergence,
-    Exponents,
-    Impostor,
-    PublishedFit,
-    SamplerRow,
-    Tables,
-)
+from cbval.studies.degree_law import controls
+from cbval.studies.degree_law.experiment import Convergence, Exponents, Parameters, Tables
 from cbval.studies.pages import plotted
 from cbval.studies.plots import Plot
 from cbval.studies.questions import select
@@ -40,7 +31,7 @@ TAILS = Plot(
     xlabel="degree",
     ylabel="share at or above",
     log="xy",
-    labels={name: f"Control: {name}" for name in IMPOSTORS},
+    labels={name: f"Control: {name}" for name in controls.IMPOSTORS},
     anchor=None,
 )
 GROWTH = replace(
@@ -72,7 +63,7 @@ def sections(p: Parameters, result: Result) -> list[Section]:
     ]
 
 
-def _name(row: CommunityKey) -> str:
+def _name(row: controls.CommunityKey) -> str:
     return f"{row['setting']}: {row['community']}"
 
 
@@ -129,7 +120,7 @@ def _convergence(steps: Sequence[Convergence]) -> Picture:
     )
 
 
-def _impostors(rows: Sequence[Impostor]) -> Table:
+def _impostors(rows: Sequence[controls.Impostor]) -> Table:
     cells: list[list[Cell]] = [
         [
             row["setting"],
@@ -137,7 +128,7 @@ def _impostors(rows: Sequence[Impostor]) -> Table:
             row.get("alpha"),
             row["exponent"],
             lines(row["law_distance"], f"attachment: at most {number(row['largest_reference_distance'], 2)}"),
-            outcome(told_apart(row), "told apart", "not told apart"),
+            outcome(controls.told_apart(row), "told apart", "not told apart"),
         ]
         for row in rows
     ]
@@ -149,13 +140,13 @@ def _impostors(rows: Sequence[Impostor]) -> Table:
     return Table(columns, cells, caption)
 
 
-def _samplers(rows: Sequence[SamplerRow]) -> Table:
-    def cells(row: SamplerRow) -> list[Cell]:
+def _samplers(rows: Sequence[controls.SamplerRow]) -> Table:
+    def cells(row: controls.SamplerRow) -> list[Cell]:
         counts = [(row["rejected"], row["rejected_limit"]), (row["rejected_strictly"], row["rejected_strictly_limit"])]
         words = ("passes", "rejected too often") if row["correct"] else ("caught", "missed")
         return [
             row["generator"],
-            outcome(as_it_should(row), *words),
+            outcome(controls.as_it_should(row), *words),
             *(lines(f"{count} of {row['runs']}", "" if limit is None else f"limit {limit}") for count, limit in counts),
             "" if row["correct"] else lines(row["caught_by"] or "", row["evidence"]),
         ]
@@ -163,13 +154,13 @@ def _samplers(rows: Sequence[SamplerRow]) -> Table:
     rates = [f"Rejected at {100 * rate:g}%" for rate in (rows[0]["rejected_rate"], rows[0]["rejected_strictly_rate"])]
     caption = (
         "Each run is the whole battery of sampler tests with its own seed, and the rates are family-wise. A correct "
-        f"generator's limit is the 99.9% binomial quantile of the rate. A broken one must be rejected in {POWER:.0%} "
-        "of runs."
+        "generator's limit is the 99.9% binomial quantile of the rate. A broken one must be rejected in "
+        f"{controls.POWER:.0%} of runs."
     )
     return Table(["Generator", "Result", *rates, "Caught by, in one run"], [cells(row) for row in rows], caption)
 
 
-def _published(rows: Sequence[PublishedFit]) -> Table:
+def _published(rows: Sequence[controls.PublishedFit]) -> Table:
     cells: list[list[Cell]] = [
         [
             row["data"],

@@ -11,9 +11,9 @@ from cbval.metrics import Metric
 from cbval.report.blocks import Section
 from cbval.report.text import listing
 from cbval.studies import drift
-from cbval.studies.checks import CHECK_ALPHA, Check, check
+from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Context
-from cbval.studies.graph_models import Blocks, Lfr
+from cbval.studies.graph_models import BlockModel, LfrModel
 from cbval.studies.pages import plotted
 from cbval.studies.plots import Plot
 from cbval.studies.result import StudyResult
@@ -42,17 +42,19 @@ class Parameters(drift.SweepParameters):
         densities, mixing = self.held()
         corrected = [
             drift.Sweep(
-                "cluster_count", "degree-corrected", held.name, {k: Blocks(self.n, k, held, law) for k in counts}
+                "cluster_count", "degree-corrected", held.name, {k: BlockModel(self.n, k, held, law) for k in counts}
             )
             for held in (densities, mixing)
         ]
-        benchmarks: dict[float, Lfr] = {k: Lfr(self.n, k, mixing, self.degree_exponent, self.hub_ratio) for k in counts}
+        benchmarks: dict[float, LfrModel] = {
+            k: LfrModel(self.n, k, mixing, self.degree_exponent, self.hub_ratio) for k in counts
+        }
         return [*corrected, drift.Sweep("cluster_count", "LFR", mixing.name, benchmarks)]
 
 
 class Tables(TypedDict):
     heavy_tailed_effects: list[drift.EffectRow]
-    heavy_tailed_curves: list[drift.CurveRow]
+    heavy_tailed_curves: list[drift.SweepCurveRow]
 
 
 Result = StudyResult[Tables, drift.DriftVerdict]
@@ -87,7 +89,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, drift.Drift
 
 def _sampler_check(
     name: str, test: Callable[..., SamplerReport], generate: Callable[..., Sample], context: Context[Metric]
-) -> Check:
+) -> SelfCheck:
     report = test(lambda given, seed: generate(**given, rng=seed), alpha=CHECK_ALPHA, rng=context.stream(name))
     detail = f"{len(report.outcomes)} tests on {report.graphs} graphs; p = {report.p:.2g}, fails below {CHECK_ALPHA:g}"
     faults = "".join(f"; {each.test}: {each.detail}" for each in report.failures[:1])

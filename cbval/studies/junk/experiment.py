@@ -31,7 +31,7 @@ RIVALS = JUNK | {
 }
 
 
-class Blocks(NamedTuple):
+class EqualBlocks(NamedTuple):
     clusters: int
     size: int
     p_in: float
@@ -43,10 +43,10 @@ class Blocks(NamedTuple):
 
 #: Half the edges between blocks; large and sparse; many small blocks; large and dense.
 MORE_SETTINGS = (
-    Blocks(4, 50, 0.3, 0.11),
-    Blocks(8, 125, 0.04, 0.002),
-    Blocks(40, 20, 0.5, 0.005),
-    Blocks(3, 120, 0.2, 0.02),
+    EqualBlocks(4, 50, 0.3, 0.11),
+    EqualBlocks(8, 125, 0.04, 0.002),
+    EqualBlocks(40, 20, 0.5, 0.005),
+    EqualBlocks(3, 120, 0.2, 0.02),
 )
 
 
@@ -85,8 +85,8 @@ class Parameters:
     def effort(self) -> SearchBudget:
         return SearchBudget(self.starts, self.steps, self.tries)
 
-    def settings(self) -> list[Blocks]:
-        first = Blocks(self.clusters, self.size, self.p_in, self.p_out)
+    def settings(self) -> list[EqualBlocks]:
+        first = EqualBlocks(self.clusters, self.size, self.p_in, self.p_out)
         return list(dict.fromkeys([first, *MORE_SETTINGS[: self.more_settings]]))
 
 
@@ -176,7 +176,7 @@ def judge_share(failures: int, graphs: int, p: Parameters) -> Resistance:
 
 
 def _trial(
-    p: Parameters, setting: Blocks, number: int, metrics: Sequence[Metric], rng: np.random.Generator
+    p: Parameters, setting: EqualBlocks, number: int, metrics: Sequence[Metric], rng: np.random.Generator
 ) -> tuple[_Matches, list[str]]:
     """No matches if the graph does not count. The first graph also gives the metrics whose scores are inexact."""
     sample = shuffled(l_partition([setting.size] * setting.clusters, setting.p_in, setting.p_out, rng=rng), rng)
@@ -210,7 +210,7 @@ def _match(planted: Point, rivals: Sequence[Point]) -> _Match:
     return _Match(own, best.score, best.labels.max() + 1)
 
 
-def _rival_row(p: Parameters, metric: Metric, setting: Blocks, name: str, graphs: Sequence[_Matches]) -> RivalRow:
+def _rival_row(p: Parameters, metric: Metric, setting: EqualBlocks, name: str, graphs: Sequence[_Matches]) -> RivalRow:
     planted, rival, clusters = np.reshape([each[metric.name, name] for each in graphs if each], (-1, 3)).T
     lead = order(rival, planted)[~np.isnan(planted)]
     wins, ties, undefined = (int(np.sum(each)) for each in (lead == 1, lead == 0, np.isnan(lead)))

@@ -15,7 +15,7 @@ from cbval.metrics import Metric
 from cbval.metrics.covers.counts import CoverPair
 from cbval.metrics.exact import covers as exact
 from cbval.metrics.labels.comparing import compare
-from cbval.studies.checks import Check, agree, exactness_check
+from cbval.studies.checks import SelfCheck, agree, exactness_check
 
 
 def planted(homes: Ints, overlap: float) -> Cover:
@@ -68,7 +68,7 @@ def shortcuts(truth: Cover, n: int, metrics: Sequence[Metric]) -> list[Shortcut]
     ]
 
 
-def exactness(metrics: Sequence[Metric]) -> Check:
+def exactness(metrics: Sequence[Metric]) -> SelfCheck:
     rng, n, inexact = generator(0), 24, []
     truth = planted(zipf_truth(n, 3, 1), 0.25)
     for k in (2, 3, 5):

@@ -13,7 +13,7 @@ from cbval.metrics import Metric
 from cbval.metrics.exact import comparison as exact
 from cbval.metrics.labels.comparing import compare
 from cbval.metrics.labels.contingency import Contingency
-from cbval.studies.checks import Check, agree, check, exactness_check
+from cbval.studies.checks import SelfCheck, agree, check, exactness_check
 
 ADJUSTED = ("ami", "adjusted_rand", "pair_correlation")
 
@@ -54,14 +54,14 @@ def worked_cases(metrics: Sequence[Metric]) -> list[WorkedCase]:
     return cases
 
 
-def label_checks(metrics: Sequence[Metric]) -> list[Check]:
+def label_checks(metrics: Sequence[Metric]) -> list[SelfCheck]:
     """Neither check is statistical, so neither has false alarms."""
     built_in = [metric for metric in metrics if metric.built_in]
     adjusted = [metric for metric in built_in if metric.name in ADJUSTED]
     return ([_exactness(built_in)] if built_in else []) + ([zero_baseline(adjusted)] if adjusted else [])
 
 
-def zero_baseline(metrics: Sequence[Metric]) -> Check:
+def zero_baseline(metrics: Sequence[Metric]) -> SelfCheck:
     """That each metric averages exactly 0 over every shuffle of a small labeling."""
     truth, shuffles = [0, 0, 0, 1, 1, 2], sorted(set(permutations([0, 0, 0, 1, 2, 2])))
     tables = [Contingency(truth, predicted) for predicted in shuffles]
@@ -70,7 +70,7 @@ def zero_baseline(metrics: Sequence[Metric]) -> Check:
     return check("Adjusted scores are 0 by chance", worst < 1e-12, detail)
 
 
-def _exactness(metrics: Sequence[Metric]) -> Check:
+def _exactness(metrics: Sequence[Metric]) -> SelfCheck:
     rng, truth, levels = generator(0), zipf_truth(60, 6, 1), (2, 6, 20)
     inexact = []
     for k in levels:

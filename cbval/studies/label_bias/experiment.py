@@ -18,7 +18,7 @@ from cbval.metrics.labels.contingency import Contingency
 from cbval.stats.trend import trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict, combine
 from cbval.studies.context import Condition, Context
-from cbval.studies.drift import Point, TrendColumns, trend_columns
+from cbval.studies.drift import MeanPoint, TrendColumns, trend_columns
 from cbval.studies.label_bias import covers
 from cbval.studies.label_bias.exact_cases import WorkedCase, label_checks, worked_cases
 from cbval.studies.questions import Effect, VerdictRow, select
@@ -89,17 +89,17 @@ class Parameters:
 Response = Verdict | Literal["penalises", "ignores", "rewards"]
 
 
-class Key(TypedDict):
+class TrendKey(TypedDict):
     metric: str
     truth: str
     trend: str
 
 
-class TrendRow(Key, TrendColumns):
+class TrendRow(TrendKey, TrendColumns):
     response: Response
 
 
-class CurveRow(Key, Point):
+class LabelCurveRow(TrendKey, MeanPoint):
     pass
 
 
@@ -115,7 +115,7 @@ class Baseline(TypedDict):
 class Tables(TypedDict):
     label_baselines: list[Baseline]
     label_trends: list[TrendRow]
-    label_curves: list[CurveRow]
+    label_curves: list[LabelCurveRow]
     label_worked_cases: list[WorkedCase]
     #: Results of protocol 1 lack it.
     cover_shortcuts: NotRequired[list[covers.Shortcut]]
@@ -126,8 +126,8 @@ class LabelVerdict(VerdictRow[Response], Effect):
 
 
 #: One metric's scores by truth and scenario, with a row for each number of clusters.
-Scores = dict[tuple[str, str], Floats]
-Judged = tuple[Baseline, list[TrendRow], list[CurveRow]]
+ScenarioScores = dict[tuple[str, str], Floats]
+Judged = tuple[Baseline, list[TrendRow], list[LabelCurveRow]]
 
 
 def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, LabelVerdict]:
@@ -172,7 +172,9 @@ def _of_covers(p: Parameters, context: Context[Metric]) -> dict[str, Judged]:
     return judged | _judge_all(p, context, {name: scores[name] | afresh[name] for name in afresh}, sharing)
 
 
-def _judge_all(p: Parameters, context: Context[Metric], scores: dict[str, Scores], sharing: int) -> dict[str, Judged]:
+def _judge_all(
+    p: Parameters, context: Context[Metric], scores: dict[str, ScenarioScores], sharing: int
+) -> dict[str, Judged]:
     standard = Standard(p.margin, p.alpha, sharing)
     tasks = [
         (p.levels_for(each.family), p.classes, each.name, each.sign, scores[each.name], standard)
@@ -181,9 +183,11 @@ def _judge_all(p: Parameters, context: Context[Metric], scores: dict[str, Scores
     return dict(zip(scores, context.workers.map("label-bias regressions", _judge, tasks), strict=True))
 
 
-def _simulate(p: Parameters, context: Context[Metric], replicates: dict[str, int], *stage: str) -> dict[str, Scores]:
+def _simulate(
+    p: Parameters, context: Context[Metric], replicates: dict[str, int], *stage: str
+) -> dict[str, ScenarioScores]:
     """The scores of metrics of one family, in each of the scenarios that have ``replicates``."""
-    scores: dict[str, Scores] = {metric.name: {} for metric in context.subjects}
+    scores: dict[str, ScenarioScores] = {metric.name: {} for metric in context.subjects}
     for truth, scenario in product(TRUTHS, replicates) if scores else ():
         family = context.subjects[0].family
         draw = partial(_draw_covers if family is COVERS else _draw, p, truth, scenario)
@@ -224,16 +228,18 @@ def _score(tables: Iterator[object], metrics: Sequence[Metric]) -> Floats:
     return np.array([[metric(table) for metric in metrics] for table in tables], float)
 
 
-def _judge(clusters: list[int], classes: int, metric: str, sign: int, scores: Scores, standard: Standard) -> Judged:
+def _judge(
+    clusters: list[int], classes: int, metric: str, sign: int, scores: ScenarioScores, standard: Standard
+) -> Judged:
     trends: list[TrendRow] = []
-    curves: list[CurveRow] = []
+    curves: list[LabelCurveRow] = []
     levels = np.array(clusters)
     for truth in TRUTHS:
         for name, (scenario, side) in TRENDS.items():
             on_side = side * (levels - classes) >= 0
             own = scores[truth, scenario][on_side]
             found = trend(np.repeat(levels[on_side], own.shape[1]), own.ravel(), sign=sign, standard=standard)
-            key = Key(metric=metric, truth=truth, trend=name)
+            key = TrendKey(metric=metric, truth=truth, trend=name)
             trends.append({**key, "response": _response(found.verdict, side), **trend_columns(found)})
             curves += [{**key, "x": each.x, "mean": each.mean, "deviation": each.deviation} for each in found.curve]
 

@@ -39,12 +39,12 @@ class Library(TypedDict):
     absent: str
 
 
-class Key(TypedDict):
+class FunctionKey(TypedDict):
     library: str
     check: str
 
 
-class ResultRow(Key):
+class ResultRow(FunctionKey):
     status: str
     compared: int
     conventions: list[str]
@@ -52,7 +52,7 @@ class ResultRow(Key):
     gaps: list[str]
 
 
-class FindingRow(Key):
+class FindingRow(FunctionKey):
     area: str
     kind: str
     cause: str
@@ -90,7 +90,7 @@ def run(p: Parameters, context: Context[Any]) -> Findings[Tables, Any]:
             continue
         tables["libraries"].append(Library(library=name, title=report.name, version=report.version, absent=""))
         for result in report.results:
-            key = Key(library=name, check=result.name)
+            key = FunctionKey(library=name, check=result.name)
             row: ResultRow = {
                 **key,
                 "status": result.status,
@@ -119,7 +119,7 @@ def _check(name: str, p: Parameters, seed: int) -> Report | str:
         return f"could not be loaded ({error})"
 
 
-def _finding(key: Key, finding: Finding) -> FindingRow:
+def _finding(key: FunctionKey, finding: Finding) -> FindingRow:
     example = finding.example
     bug = peers.bugs(key["library"]).get(f"{key['check']}/{finding.area}/{finding.cause}", {})
     return {

@@ -23,7 +23,7 @@ from cbval.report.text import interval
 from cbval.stats.inference import t_critical
 from cbval.stats.levels import EDGE, Choice, Preference, Shift, Winner, preference, shift
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard
-from cbval.studies.checks import CHECK_ALPHA, Check, check, exactness_check
+from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check, exactness_check
 from cbval.studies.context import Batch, Condition, Context
 from cbval.studies.questions import VerdictRow
 from cbval.studies.study import Findings
@@ -76,7 +76,7 @@ class Parameters:
         Standard(self.margin, self.alpha)
 
 
-class Key(TypedDict):
+class ModelKey(TypedDict):
     model: str
     n: int
     metric: str
@@ -91,7 +91,7 @@ class Tipping(TypedDict):
     high: float
 
 
-class TippingPoint(Key, Tipping):
+class TippingPoint(ModelKey, Tipping):
     """The figures of a `Preference`, and the tipping point that theory predicts."""
 
     predicted: float
@@ -117,7 +117,7 @@ class CountRow(TippingPoint):
 _Strength = TypedDict("_Strength", {"lambda": float})
 
 
-class CurveRow(Key, _Strength):
+class LevelCurveRow(ModelKey, _Strength):
     """Each level's mean score, its standard deviation, and the number of graphs on which it is finite."""
 
     fine: float
@@ -130,7 +130,7 @@ class CurveRow(Key, _Strength):
 
 class Tables(TypedDict):
     tipping_points: list[TippingPoint]
-    multi_level_curves: list[CurveRow]
+    multi_level_curves: list[LevelCurveRow]
     tipping_by_communities: list[CountRow]
 
 
@@ -144,7 +144,7 @@ class ShiftVerdict(VerdictRow[Shift]):
 
 
 @dataclass(frozen=True)
-class Model:
+class NestedModel:
     """One two-level model at one size. ``strength`` is the paper's lambda. A ``further`` model is not the paper's."""
 
     name: str
@@ -221,7 +221,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, LevelVerdic
             found = preference(
                 strengths, fine, coarse, sign=metric.sign, standard=standard, rng=rng, resamples=p.resamples
             )
-            key = Key(model=model.name, n=model.n, metric=metric.name)
+            key = ModelKey(model=model.name, n=model.n, metric=metric.name)
             first = {"estimate": found.estimate, "low": found.low, "high": found.high}
             row = {**key, **first, "predicted": model.predicted_tipping_point(metric), **vars(found)}
             if not model.further:
@@ -241,7 +241,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, LevelVerdic
     return Findings(tables, checks, verdicts)
 
 
-def _conditions(model: Model) -> list[Condition[Batch]]:
+def _conditions(model: NestedModel) -> list[Condition[Batch]]:
     return [
         Condition(
             (str(model), step),
@@ -275,7 +275,7 @@ def preference_words(row: Tipping) -> str:
     }[row["winner"]]
 
 
-def coverage_check(model: Model, strengths: Floats, coverage: Floats, alpha: float = CHECK_ALPHA) -> Check:
+def coverage_check(model: NestedModel, strengths: Floats, coverage: Floats, alpha: float = CHECK_ALPHA) -> SelfCheck:
     """Test the share of edges inside each level, of shape (2, strengths, graphs), against theory.
 
     Theory is the limit for large n. Attachment gets an allowance for its start, which follows another law.
@@ -291,31 +291,31 @@ def coverage_check(model: Model, strengths: Floats, coverage: Floats, alpha: flo
     return check(f"The share of edges inside each level follows theory: {model}", np.all(off <= limits), detail)
 
 
-def _models(p: Parameters) -> list[Model]:
-    models = [Model("sbm", p.communities * p.splits * p.block_size, p.graphs, p)]
+def _models(p: Parameters) -> list[NestedModel]:
+    models = [NestedModel("sbm", p.communities * p.splits * p.block_size, p.graphs, p)]
     for rule in RULES:
         for n in dict.fromkeys(p.attachment_sizes):
-            models.append(Model(rule, n, p.attachment_graphs if n <= 1000 else p.large_graphs, p))
+            models.append(NestedModel(rule, n, p.attachment_graphs if n <= 1000 else p.large_graphs, p))
     for count in sorted(set(p.community_counts) - {p.communities}):
         # Smaller graphs are noisier, and cheaper.
         graphs = min(p.graphs, round(p.count_graphs * math.sqrt(max(p.community_counts) / count)))
         models.append(
-            Model("sbm", count * p.splits * p.block_size, graphs, replace(p, communities=count), further=True)
+            NestedModel("sbm", count * p.splits * p.block_size, graphs, replace(p, communities=count), further=True)
         )
     return [model for model in models if model.name in p.models]
 
 
-def _draw(model: Model, strength: float, graphs: int, rng: np.random.Generator) -> Batch:
+def _draw(model: NestedModel, strength: float, graphs: int, rng: np.random.Generator) -> Batch:
     """The facts are the share of the edges that lies inside each level."""
     levels = model.sample(strength, graphs, rng)
     coverage = [evaluate(counts, [GRAPHS.metrics["coverage"]])[0]["coverage"] for counts in levels]
     return Batch(levels, np.array(coverage))
 
 
-def _curve_row(key: Key, strength: float, fine: Floats, coarse: Floats) -> CurveRow:
+def _curve_row(key: ModelKey, strength: float, fine: Floats, coarse: Floats) -> LevelCurveRow:
     row: dict[str, object] = {**key, "lambda": strength}
     for level, scores in (("fine", fine), ("coarse", coarse)):
         finite = scores[np.isfinite(scores)]
         mean, deviation = (finite.mean(), finite.std(ddof=1)) if len(finite) > 1 else (math.nan, math.nan)
         row |= {level: mean, f"{level}_deviation": deviation, f"{level}_graphs": len(finite)}
-    return cast(CurveRow, row)
+    return cast(LevelCurveRow, row)

@@ -11,8 +11,8 @@ from cbval.studies.null.experiment import (
     CONTROL,
     CONTROL_GRAPHS,
     KINDS,
-    Finding,
-    ModelRow,
+    FoundByModel,
+    NullFinding,
     NullVerdict,
     Parameters,
     Tables,
@@ -26,7 +26,7 @@ from cbval.studies.study import Study
 Result = StudyResult[Tables, NullVerdict]
 
 
-def _question(key: str, text: str, kind: Kind | None = None, qualifier: str = "") -> Question[Finding]:
+def _question(key: str, text: str, kind: Kind | None = None, qualifier: str = "") -> Question[NullFinding]:
     return Question(
         key=key,
         text=text,
@@ -132,7 +132,7 @@ def sections(p: Parameters, result: Result) -> list[Section]:
     ]
 
 
-def _cell(rows: Sequence[ModelRow]) -> Cell:
+def _cell(rows: Sequence[FoundByModel]) -> Cell:
     (row,) = rows
     return lines(f"{row['found']} of {row['graphs']}", f"about {row['clusters']} clusters" if row["found"] else "")
 

@@ -10,7 +10,7 @@ import numpy as np
 from cbval.metrics import Metric
 from cbval.stats.shares import bounded_mean, judge_failures
 from cbval.studies.catalogue import STRUCTURELESS, Kind, Setting, check_models, grid, largest_component
-from cbval.studies.contest import TRIVIAL, Field, Rules, candidates, favourites, fields
+from cbval.studies.contest import TRIVIAL, ContestParameters, Field, candidates, favourites, fields
 from cbval.studies.context import Context
 from cbval.studies.questions import VerdictRow
 from cbval.studies.study import Findings
@@ -21,7 +21,7 @@ CONTROL, CONTROL_GRAPHS = Setting("blocks", 200, 12, clusters=4, mixing=0.2), 5
 
 
 @dataclass(frozen=True)
-class Parameters(Rules):
+class Parameters(ContestParameters):
     graph_models: tuple[str, ...] = tuple(STRUCTURELESS)
     vertices: tuple[int, ...] = (60, 150, 500, 1500)
     replicates: int = 2
@@ -35,7 +35,7 @@ class Parameters(Rules):
         return grid(self.graph_models, [(n, 1) for n in self.vertices], [0.0], self.degrees, self.every)
 
 
-class Preference(NamedTuple):
+class NullChoice(NamedTuple):
     """The clusters in a metric's choice, or 0 if none beats both trivial partitions; and whether those have a score."""
 
     clusters: int
@@ -52,21 +52,21 @@ class Found(TypedDict):
     undefined: int
 
 
-class ModelRow(Found):
+class FoundByModel(Found):
     metric: str
     model: str
 
 
 class Tables(TypedDict):
-    null: list[ModelRow]
+    null: list[FoundByModel]
 
 
 #: Only the answer for one kind of graph can be "blind".
-Finding = Literal["finds_none", "finds_clusters", "inconclusive", "blind"]
-_VERDICTS: dict[str, Finding] = {"rare": "finds_none", "common": "finds_clusters", "inconclusive": "inconclusive"}
+NullFinding = Literal["finds_none", "finds_clusters", "inconclusive", "blind"]
+_VERDICTS: dict[str, NullFinding] = {"rare": "finds_none", "common": "finds_clusters", "inconclusive": "inconclusive"}
 
 
-class NullVerdict(VerdictRow[Finding], Found):
+class NullVerdict(VerdictRow[NullFinding], Found):
     kind: Kind
     note: str
     #: The share of graphs with clusters found, and its 95% interval.
@@ -99,24 +99,24 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, NullVerdict
     return findings
 
 
-def preference_in(field: Field) -> Preference | None:
+def preference_in(field: Field) -> NullChoice | None:
     """None if no candidate has a score. A tie with a trivial partition is no preference."""
     first = favourites(field)
     if field[first[0]].score == -np.inf:
         return None
     clusters = 0 if set(first) & set(TRIVIAL) else int(field[first[0]].labels.max()) + 1
-    return Preference(clusters, any(field[name].score > -np.inf for name in TRIVIAL if name in field))
+    return NullChoice(clusters, any(field[name].score > -np.inf for name in TRIVIAL if name in field))
 
 
 def _trial(
     p: Parameters, setting: Setting, metrics: Sequence[Metric], rng: np.random.Generator
-) -> dict[str, Preference | None]:
+) -> dict[str, NullChoice | None]:
     graph = largest_component(setting.draw(rng).graph)  # Separate components would be real clusters.
     offered = fields(graph, candidates(graph, rng), metrics, p.effort(), rng, with_rank=p.with_rank)
     return {name: preference_in(field) for name, field in offered.items()}
 
 
-def _found(preferences: Sequence[Preference | None]) -> Found:
+def _found(preferences: Sequence[NullChoice | None]) -> Found:
     scored = [each for each in preferences if each is not None]
     clusters = [each.clusters for each in scored if each.clusters]
     return {
@@ -128,7 +128,7 @@ def _found(preferences: Sequence[Preference | None]) -> Found:
 
 
 def _verdict(
-    name: str, kind: Kind, trials: Sequence[tuple[Setting, Preference | None]], blind: bool, p: Parameters
+    name: str, kind: Kind, trials: Sequence[tuple[Setting, NullChoice | None]], blind: bool, p: Parameters
 ) -> NullVerdict:
     scored = [(setting, preference) for setting, preference in trials if preference is not None]
     found = [preference.clusters > 0 for _, preference in scored]

@@ -7,7 +7,7 @@ from cbval.report.blocks import Details, Section, Table
 from cbval.report.text import Cell, lines, listing, sentence, small, stacked
 from cbval.studies import drift
 from cbval.studies.pages import by_metric, plotted
-from cbval.studies.perturbation.experiment import DamageEffect, DamageVerdict, Parameters, Response, Tables, run
+from cbval.studies.perturbation.experiment import DamageEffect, DamageResponse, DamageVerdict, Parameters, Tables, run
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Answer, Question
 from cbval.studies.result import StudyResult
@@ -16,7 +16,7 @@ from cbval.verify.perturbations import STRATEGIES
 
 Result = StudyResult[Tables, DamageVerdict]
 
-QUESTION: Question[Response] = Question(
+QUESTION: Question[DamageResponse] = Question(
     key="perturbation",
     text="As the planted partition is perturbed",
     where={"question": "perturbation"},

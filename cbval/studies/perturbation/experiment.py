@@ -18,15 +18,15 @@ from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict
 from cbval.studies.checks import exactness_check
 from cbval.studies.context import Batch, Condition, Context
 from cbval.studies.drift import FittedPoint, JudgedEffect, effect_of, fitted_points
-from cbval.studies.graph_models import Mixing, Model, both_models
+from cbval.studies.graph_models import BatchModel, Mixing, both_models
 from cbval.studies.questions import Effect, VerdictRow
 from cbval.studies.study import Findings
 from cbval.verify.perturbations import STRATEGIES, perturbed
 
 _GRAPHS_PER_BATCH = 10
 
-Response = Literal["falls", "rises", "flat", "non_monotone", "inconclusive", "depends_on_setting"]
-_RESPONSES: dict[Verdict, Response] = {
+DamageResponse = Literal["falls", "rises", "flat", "non_monotone", "inconclusive", "depends_on_setting"]
+_RESPONSES: dict[Verdict, DamageResponse] = {
     "favours_fewer": "falls",
     "favours_more": "rises",
     "negligible": "flat",
@@ -69,7 +69,7 @@ class Steadiness(TypedDict):
     z: float
 
 
-class DamageVerdict(VerdictRow[Response], Effect, Damage, Steadiness):
+class DamageVerdict(VerdictRow[DamageResponse], Effect, Damage, Steadiness):
     pass
 
 
@@ -77,13 +77,13 @@ class DamageEffect(DamageVerdict, JudgedEffect):
     pass
 
 
-class CurveRow(Damage, FittedPoint):
+class DamageCurveRow(Damage, FittedPoint):
     metric: str
 
 
 class Tables(TypedDict):
     perturbation_effects: list[DamageEffect]
-    perturbation_curves: list[CurveRow]
+    perturbation_curves: list[DamageCurveRow]
 
 
 def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, DamageVerdict]:
@@ -136,7 +136,7 @@ def steadiness(paths: Floats) -> Steadiness:
     }
 
 
-def _draw(model: Model, shares: Sequence[float], graphs: int, rng: np.random.Generator) -> Batch:
+def _draw(model: BatchModel, shares: Sequence[float], graphs: int, rng: np.random.Generator) -> Batch:
     """The planted partitions, and then for each strategy every graph at every share of damage."""
     planted, _ = model.sample(graphs, rng)
     cases = list(planted.cases())

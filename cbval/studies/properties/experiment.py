@@ -6,7 +6,7 @@ from typing import Any, TypedDict, cast
 
 from cbval.core.errors import whole_number
 from cbval.metrics import FAMILIES, Family, Metric
-from cbval.studies.checks import Check, check
+from cbval.studies.checks import SelfCheck, check
 from cbval.studies.context import Context
 from cbval.studies.questions import VerdictRow
 from cbval.studies.study import Findings
@@ -106,7 +106,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, PropertyVer
     )
 
 
-def declaration_check(metrics: Sequence[Metric], outcomes: Sequence[Outcome]) -> Check:
+def declaration_check(metrics: Sequence[Metric], outcomes: Sequence[Outcome]) -> SelfCheck:
     by_name = {metric.name: metric for metric in metrics}
     declared = [each for each in outcomes if each.property in by_name[each.metric].has | by_name[each.metric].lacks]
     wrong = [
@@ -118,7 +118,7 @@ def declaration_check(metrics: Sequence[Metric], outcomes: Sequence[Outcome]) ->
     return check("The search bears out every declaration", not wrong, detail)
 
 
-def _replay_check(metrics: Sequence[Metric]) -> Check:
+def _replay_check(metrics: Sequence[Metric]) -> SelfCheck:
     built_in = {metric.name: metric for metric in metrics if metric.built_in}
     cells = [(metric, name) for metric, name in stored_counterexamples() if metric in built_in]
     stale = [f"{name} of {metric}" for metric, name in cells if not replay(built_in[metric], name)]

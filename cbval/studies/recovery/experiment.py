@@ -16,8 +16,8 @@ from cbval.studies.catalogue import PLANTED, Setting, check_models, grid
 from cbval.studies.checks import exactness_check
 from cbval.studies.contest import (
     RECOVERABLE,
+    ContestParameters,
     Field,
-    Rules,
     agreement,
     candidates,
     favourites,
@@ -42,7 +42,7 @@ COUNT_FACTOR = 1.25
 
 
 @dataclass(frozen=True)
-class Parameters(Rules):
+class Parameters(ContestParameters):
     graph_models: tuple[str, ...] = tuple(PLANTED)
     #: The numbers of vertices and of clusters.
     shapes: tuple[tuple[int, ...], ...] = ((200, 2), (240, 8), (400, 16), (600, 3), (1200, 40), (2000, 6), (3000, 100))
@@ -91,7 +91,7 @@ class GraphRow(TypedDict):
     signal: Literal["clear", "faint", "lost"]
 
 
-class Choice(TypedDict):
+class ChoiceRow(TypedDict):
     """One metric on one graph. Regret and clusters are means over the candidates that are ``tied`` for first."""
 
     metric: str
@@ -120,15 +120,15 @@ class Regret(TypedDict):
     undefined: int
 
 
-class ModelRow(Regret):
+class RegretByModel(Regret):
     metric: str
     model: str
 
 
 class Tables(TypedDict):
-    recovery: list[ModelRow]
+    recovery: list[RegretByModel]
     recovery_graphs: list[GraphRow]
-    recovery_choices: list[Choice]
+    recovery_choices: list[ChoiceRow]
 
 
 Recovery = Literal["recovers", "misses", "inconclusive"]
@@ -178,7 +178,7 @@ def _is_in(stratum: Stratum, setting: Setting) -> bool:
     return setting.kind == "geometric" and (stratum == "points" or setting.mixing <= APART)
 
 
-def regret_of(choices: Sequence[Choice], graphs: Sequence[GraphRow], p: Parameters) -> Regret:
+def regret_of(choices: Sequence[ChoiceRow], graphs: Sequence[GraphRow], p: Parameters) -> Regret:
     regret, low, high = bounded_mean(np.array([each["regret"] for each in choices]))
     return {
         "regret": regret,
@@ -192,7 +192,7 @@ def regret_of(choices: Sequence[Choice], graphs: Sequence[GraphRow], p: Paramete
     }
 
 
-def direction(choices: Sequence[Choice], graphs: Sequence[GraphRow], p: Parameters) -> Errs:
+def direction(choices: Sequence[ChoiceRow], graphs: Sequence[GraphRow], p: Parameters) -> Errs:
     """The way in which at least two thirds of the misses err."""
     missed = [each for each in choices if each["regret"] > p.miss]
     ratios = np.array([each["clusters"] / graphs[each["graph"]]["best_clusters"] for each in missed])
@@ -220,7 +220,7 @@ def choice_in(field: Field, truth: Ints, shared_ami: Mapping[str, float]) -> dic
 
 def _trial(
     p: Parameters, number: int, setting: Setting, verify: bool, metrics: Sequence[Metric], rng: np.random.Generator
-) -> tuple[GraphRow, list[Choice], list[str]]:
+) -> tuple[GraphRow, list[ChoiceRow], list[str]]:
     """The graph, each metric's choice, and if ``verify`` the metrics whose scores are inexact."""
     sample = setting.draw(rng)
     shared = candidates(sample.graph, rng)
@@ -249,7 +249,7 @@ def _trial(
 def _verdict(
     name: str,
     stratum: Stratum,
-    choices: Sequence[Choice],
+    choices: Sequence[ChoiceRow],
     graphs: Sequence[GraphRow],
     settings: Sequence[Setting],
     p: Parameters,

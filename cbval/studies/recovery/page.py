@@ -14,7 +14,7 @@ from cbval.studies.pages import by_metric
 from cbval.studies.questions import select
 from cbval.studies.recovery.experiment import (
     STRATA,
-    Choice,
+    ChoiceRow,
     GraphRow,
     Parameters,
     RecoveryVerdict,
@@ -106,13 +106,13 @@ def _maps(p: Parameters, result: Result, names: Sequence[str]) -> Pictures:
     return Pictures(pictures, caption, name="maps")
 
 
-def _map(p: Parameters, choices: Sequence[Choice], graphs: Sequence[GraphRow]) -> Drawing:
+def _map(p: Parameters, choices: Sequence[ChoiceRow], graphs: Sequence[GraphRow]) -> Drawing:
     shapes, models = list(dict.fromkeys(map(tuple, p.shapes))), list(dict.fromkeys(p.graph_models))
     mixings = sorted(set(p.mixings))
     columns = list(product(models, mixings))
 
     def draw(plot: "Axes") -> None:
-        cells: dict[tuple[int, int], dict[str, list[Choice]]] = {}
+        cells: dict[tuple[int, int], dict[str, list[ChoiceRow]]] = {}
         for each in choices:
             graph = graphs[each["graph"]]
             cell = shapes.index((graph["n"], graph["clusters"])), columns.index((graph["model"], graph["mixing"]))

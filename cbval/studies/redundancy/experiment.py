@@ -24,7 +24,7 @@ from cbval.stats.ties import merge_ties
 from cbval.stats.verdicts import ALPHA, Standard
 from cbval.studies.checks import check
 from cbval.studies.context import Condition, Context
-from cbval.studies.graph_models import Mixing, Model, both_models
+from cbval.studies.graph_models import BatchModel, Mixing, both_models
 from cbval.studies.questions import VerdictRow
 from cbval.studies.study import Findings
 from cbval.verify.junk import junk_partitions
@@ -77,7 +77,7 @@ class JudgedCorrelation(Correlation):
     graphs: int
 
 
-class Pair(JudgedCorrelation):
+class PairRow(JudgedCorrelation):
     """The figures are of whichever ``partitions`` the two metrics agree on less."""
 
     partitions: str
@@ -91,7 +91,7 @@ class Member(TypedDict):
 
 
 class Tables(TypedDict):
-    redundancy_pairs: list[Pair]
+    redundancy_pairs: list[PairRow]
     redundancy_groups: list[Member]
 
 
@@ -126,12 +126,12 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, NearestVerd
     )
 
 
-def _pair(metric: str, other: str, correlations: Floats, threshold: float, standard: Standard) -> Pair:
+def _pair(metric: str, other: str, correlations: Floats, threshold: float, standard: Standard) -> PairRow:
     """From a row per graph and a column for each set of partitions. A pair must be redundant on both sets."""
     # Either set can show the pair to be distinct, so they share the error rate.
     shared = dataclasses.replace(standard, family=2 * standard.family)
     judged = [
-        Pair(metric=metric, other=other, partitions=name, **judge(column, threshold, shared))
+        PairRow(metric=metric, other=other, partitions=name, **judge(column, threshold, shared))
         for name, column in zip(("damaged", "junk and Leiden"), correlations.T, strict=True)
     ]
     weakest_first = ("distinct", "inconclusive", "redundant")
@@ -177,7 +177,7 @@ def _with_built_in(metrics: Sequence[Metric]) -> list[Metric]:
     return [*metrics, *renamed]
 
 
-def _draw(model: Model, partitions: int, graphs: int, rng: np.random.Generator) -> list[Counts]:
+def _draw(model: BatchModel, partitions: int, graphs: int, rng: np.random.Generator) -> list[Counts]:
     """Partitions near the planted one, and then those that a search could end on."""
     [(graph, labels)] = model.sample(graphs, rng)[0].cases()
     near = candidates(graph, labels, partitions, rng)
@@ -199,7 +199,7 @@ def _rank_correlations(partitions: Counts, metrics: Sequence[Metric]) -> Floats:
     return rho
 
 
-def _verdict(name: str, pairs: Sequence[Pair]) -> NearestVerdict:
+def _verdict(name: str, pairs: Sequence[PairRow]) -> NearestVerdict:
     asked = VerdictRow[Likeness](
         metric=name, question="redundancy", setting="partitions of one graph", verdict="inconclusive"
     )
@@ -217,7 +217,7 @@ def _verdict(name: str, pairs: Sequence[Pair]) -> NearestVerdict:
     return {**asked, "nearest": nearest, "rho": row["rho"], "low": row["low"], "high": row["high"], "twins": twins}
 
 
-def _groups(names: Sequence[str], pairs: Sequence[Pair]) -> list[Member]:
+def _groups(names: Sequence[str], pairs: Sequence[PairRow]) -> list[Member]:
     """The metrics with like ones side by side, in groups within which every pair is redundant."""
     distances = np.nan_to_num([1 - row["rho"] for row in pairs], nan=2).clip(min=0)
     apart = np.array([row["verdict"] != "redundant" for row in pairs])

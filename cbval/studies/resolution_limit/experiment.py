@@ -16,7 +16,7 @@ from cbval.metrics.exact import graph as exact
 from cbval.metrics.graph.counts import Counts
 from cbval.metrics.graph.scoring import evaluate
 from cbval.stats.ties import at_least, tied
-from cbval.studies.checks import Check, check
+from cbval.studies.checks import SelfCheck, check
 from cbval.studies.context import Context
 from cbval.studies.questions import select
 from cbval.studies.study import Findings
@@ -50,15 +50,15 @@ class Parameters:
 
 
 Behaviour = Literal["limit", "no_limit", "always_merges", "splits_cliques", "ties", "irregular", "undefined"]
-Winner = Literal["cliques", "pairs", "tie", "undefined"]
+RingWinner = Literal["cliques", "pairs", "tie", "undefined"]
 
 
-class Key(TypedDict):
+class RingKey(TypedDict):
     metric: str
     clique_size: int
 
 
-class Limit(TypedDict):
+class RingLimit(TypedDict):
     """The shortest ring on which pairs win, and the one on which they tie."""
 
     verdict: Behaviour
@@ -66,11 +66,11 @@ class Limit(TypedDict):
     tie: int | None
 
 
-class LimitRow(Key, Limit):
+class LimitRow(RingKey, RingLimit):
     longest: int
 
 
-class CurveRow(Key):
+class RingCurveRow(RingKey):
     length: int
     cliques: float
     pairs: float
@@ -78,7 +78,7 @@ class CurveRow(Key):
 
 class Tables(TypedDict):
     resolution_limits: list[LimitRow]
-    resolution_curves: list[CurveRow]
+    resolution_curves: list[RingCurveRow]
 
 
 class LimitVerdict(LimitRow):
@@ -104,7 +104,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, LimitVerdic
     return findings
 
 
-def theory_check(rows: Sequence[LimitRow]) -> Check:
+def theory_check(rows: Sequence[LimitRow]) -> SelfCheck:
     """Modularity ties on q(q - 1) + 2 cliques of size q, and prefers pairs from the next even length on."""
     ties = [row["clique_size"] * (row["clique_size"] - 1) + 2 for row in rows]
     passed = all(
@@ -115,7 +115,7 @@ def theory_check(rows: Sequence[LimitRow]) -> Check:
     return check("Modularity's limit is where Fortunato and Barthelemy put it", passed, detail)
 
 
-def winner(metric: Metric, cliques: Any, pairs: Any, *, tie: bool) -> Winner:
+def winner(metric: Metric, cliques: Any, pairs: Any, *, tie: bool) -> RingWinner:
     """Which of two scores is better, unless they ``tie``."""
     if math.isnan(cliques) or math.isnan(pairs):
         return "undefined"
@@ -124,7 +124,7 @@ def winner(metric: Metric, cliques: Any, pairs: Any, *, tie: bool) -> Winner:
     return "cliques" if (cliques > pairs) == metric.higher_is_better else "pairs"
 
 
-def _rounded_winner(metric: Metric, cliques: float, pairs: float) -> Winner:
+def _rounded_winner(metric: Metric, cliques: float, pairs: float) -> RingWinner:
     return winner(metric, cliques, pairs, tie=bool(tied(cliques, pairs)))
 
 
@@ -136,14 +136,14 @@ def _scores(length: int, size: int, metrics: Sequence[Metric]) -> dict[str, list
 
 def _search(
     p: Parameters, size: int, metrics: Sequence[Metric]
-) -> tuple[list[LimitRow], list[CurveRow], list[tuple[str, bool]]]:
+) -> tuple[list[LimitRow], list[RingCurveRow], list[tuple[str, bool]]]:
     """The rows for one size of clique, and whether exact arithmetic confirms each decisive comparison."""
     scores = {length: _scores(length, size, metrics) for length in p.lengths()}
     limits: list[LimitRow] = []
-    curves: list[CurveRow] = []
+    curves: list[RingCurveRow] = []
     confirmations = []
     for metric in metrics:
-        key = Key(metric=metric.name, clique_size=size)
+        key = RingKey(metric=metric.name, clique_size=size)
         own = {length: each[metric.name] for length, each in scores.items()}
         winners = {length: _rounded_winner(metric, *both) for length, both in own.items()}
         found = _limit(metric, size, winners)
@@ -174,7 +174,7 @@ def _prefers_singletons(metric: Metric, size: int) -> bool:
     return bool(at_least(singletons, cliques))
 
 
-def _limit(metric: Metric, size: int, winners: dict[int, Winner]) -> Limit:
+def _limit(metric: Metric, size: int, winners: dict[int, RingWinner]) -> RingLimit:
     """The verdict from the winner at each length. Lengths tried in bisection are added to ``winners``."""
 
     def pairs_win(length: int) -> bool:
@@ -183,7 +183,7 @@ def _limit(metric: Metric, size: int, winners: dict[int, Winner]) -> Limit:
         return winners[length] == "pairs"
 
     lengths, seen = list(winners), set(winners.values())
-    uniform: dict[Winner, Behaviour] = {
+    uniform: dict[RingWinner, Behaviour] = {
         "cliques": "no_limit",
         "pairs": "always_merges",
         "tie": "ties",
@@ -203,7 +203,7 @@ def _limit(metric: Metric, size: int, winners: dict[int, Winner]) -> Limit:
     return {"verdict": verdict, "limit": limit, "tie": limit - 2 if winners.get(limit - 2) == "tie" else None}
 
 
-def _exact_winner(metric: Metric, length: int, size: int) -> Winner:
+def _exact_winner(metric: Metric, length: int, size: int) -> RingWinner:
     ring = ring_of_cliques(length, size)
     edges = ring.graph.edges.tolist()
     graphs = (exact.ExactGraph(ring.graph.n, edges, None, (ring.labels // each).tolist()) for each in (1, 2))

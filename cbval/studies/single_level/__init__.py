@@ -11,7 +11,7 @@ from cbval.studies.pages import by_metric, pictures
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Claim, select
 from cbval.studies.result import StudyResult
-from cbval.studies.single_level.experiment import Against, Correlation, CountVerdict, Parameters, Signal, Tables, run
+from cbval.studies.single_level.experiment import Against, CorrelationRow, CountVerdict, Parameters, Signal, Tables, run
 from cbval.studies.study import Study
 
 Result = StudyResult[Tables, CountVerdict]
@@ -48,7 +48,7 @@ _AGAINST: dict[Against, str] = {
 
 
 def claims(tables: Tables) -> list[Claim]:
-    def measured(row: Correlation) -> str:
+    def measured(row: CorrelationRow) -> str:
         dropped = f" ({row['dropped']:,} values not finite)" if row["dropped"] else ""
         return f"{row['metric']} at {_setting(row)}: {QUESTION.words(row['verdict'])}, r = {_r(row)}{dropped}"
 
@@ -113,7 +113,7 @@ def method(p: Parameters, result: Result) -> list[str]:
 
 
 def sections(p: Parameters, result: Result) -> list[Section]:
-    def cell(own: list[Correlation]) -> Cell:
+    def cell(own: list[CorrelationRow]) -> Cell:
         (row,) = own
         effect, margin, dropped = drift.effect_lines(row)
         return lines(QUESTION.badge(row["verdict"]), effect, f"{margin}; r = {_r(row)}", dropped)
@@ -142,7 +142,7 @@ def _signal(p: Parameters, result: Result) -> list[Block]:
     return [Details(SIGNAL.title, [Pictures(drawn, SIGNAL.caption)], unfolded=True)] if drawn else []
 
 
-def _regressions(against: Against, rows: Sequence[Correlation], metrics: list[str]) -> Details:
+def _regressions(against: Against, rows: Sequence[CorrelationRow], metrics: list[str]) -> Details:
     cells: list[list[Cell]] = [
         [
             row["metric"],
@@ -167,11 +167,11 @@ def _regressions(against: Against, rows: Sequence[Correlation], metrics: list[st
     return Details(f"Against {_AGAINST[against]}", [Table(columns, cells, caption)])
 
 
-def _setting(row: Correlation | Signal) -> str:
+def _setting(row: CorrelationRow | Signal) -> str:
     return f"{row['p_in']:g} / {row['p_out']:g}"
 
 
-def _r(row: Correlation) -> str:
+def _r(row: CorrelationRow) -> str:
     return "–" if math.isnan(row["pearson"]) else f"{row['pearson']:.3f}".replace("-", "−")
 
 

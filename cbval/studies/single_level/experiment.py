@@ -17,7 +17,7 @@ from cbval.stats.trend import Trend, trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict
 from cbval.studies.checks import edge_count_check, exactness_check
 from cbval.studies.context import Batch, Condition, Context, Scored
-from cbval.studies.drift import Point, TrendColumns, ceilings, effect_of, trend_columns
+from cbval.studies.drift import MeanPoint, TrendColumns, ceilings, effect_of, trend_columns
 from cbval.studies.questions import Effect, VerdictRow
 from cbval.studies.study import Findings
 
@@ -53,18 +53,18 @@ class Parameters:
 Against = Literal["clusters", "mean_size", "size"]
 
 
-class Key(TypedDict):
+class RegressionKey(TypedDict):
     p_in: float
     p_out: float
     metric: str
     against: Against
 
 
-class Correlation(Key, TrendColumns):
+class CorrelationRow(RegressionKey, TrendColumns):
     pass
 
 
-class CurveRow(Key, Point):
+class CountCurveRow(RegressionKey, MeanPoint):
     rows: int
     low: float
     high: float
@@ -82,8 +82,8 @@ class Signal(TypedDict):
 
 
 class Tables(TypedDict):
-    correlations: list[Correlation]
-    single_level_curves: list[CurveRow]
+    correlations: list[CorrelationRow]
+    single_level_curves: list[CountCurveRow]
     single_level_signal: list[Signal]
 
 
@@ -141,10 +141,12 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, CountVerdic
         ]
         for metric, trends in zip(context.subjects, context.workers.map("regressions", regress, tasks), strict=True):
             for against, found in trends.items():
-                key = Key(p_in=p_in, p_out=p_out, metric=metric.name, against=against)
+                key = RegressionKey(p_in=p_in, p_out=p_out, metric=metric.name, against=against)
                 tables["correlations"].append({**key, "pearson": found.pearson, **trend_columns(found)})
                 if against == "clusters":
-                    tables["single_level_curves"] += [cast(CurveRow, {**key, **vars(point)}) for point in found.curve]
+                    tables["single_level_curves"] += [
+                        cast(CountCurveRow, {**key, **vars(point)}) for point in found.curve
+                    ]
                     asked = VerdictRow(
                         metric=metric.name, question="cluster_count", setting=setting, verdict=found.verdict
                     )

@@ -10,7 +10,7 @@ from cbval.report.text import listing
 from cbval.stats.verdicts import Verdict
 from cbval.studies import drift
 from cbval.studies.context import Context
-from cbval.studies.graph_models import Blocks
+from cbval.studies.graph_models import BlockModel
 from cbval.studies.pages import plotted
 from cbval.studies.plots import Plot
 from cbval.studies.questions import BIAS, Question, select
@@ -44,14 +44,14 @@ class Parameters(drift.SweepParameters):
         sweeps = []
         for question, steps in shapes.items():
             for held in self.held():
-                models = {x: Blocks(n, self.clusters, held, imbalance=ratio) for x, (n, ratio) in steps.items()}
+                models = {x: BlockModel(n, self.clusters, held, imbalance=ratio) for x, (n, ratio) in steps.items()}
                 sweeps.append(drift.Sweep(question, "block model", held.name, models))
         return sweeps
 
 
 class Tables(TypedDict):
     size_bias_effects: list[drift.EffectRow]
-    size_bias_curves: list[drift.CurveRow]
+    size_bias_curves: list[drift.SweepCurveRow]
 
 
 Result = StudyResult[Tables, drift.DriftVerdict]

@@ -17,9 +17,9 @@ from cbval.metrics import Metric
 from cbval.metrics.graph.counts import Counts
 from cbval.metrics.graph.global_metrics import density_ratio
 from cbval.stats.ties import merge_ties, order
-from cbval.studies.checks import CHECK_ALPHA, Check, check
+from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Batch, Condition, Context
-from cbval.studies.graph_models import Blocks, Densities
+from cbval.studies.graph_models import BlockModel, Densities
 from cbval.studies.study import Findings
 
 #: The times that each pair is offered a swap of partners.
@@ -113,7 +113,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, Any]:
     return Findings({"trade_off_cliques": rows, "trade_off_one_edge": one_edge}, [likeness_check(samples, distance)])
 
 
-def likeness_check(samples: dict[str, tuple[Floats, Floats]], distance: float, alpha: float = CHECK_ALPHA) -> Check:
+def likeness_check(samples: dict[str, tuple[Floats, Floats]], distance: float, alpha: float = CHECK_ALPHA) -> SelfCheck:
     """Each metric's two samples of scores must be as alike as theory says, but for the noise of sampling."""
     gaps = {}
     for name, both in samples.items():
@@ -176,7 +176,7 @@ def _clique_row(metric: Metric, size: int, planted: Floats, noise: Floats) -> Cl
 
 @np.errstate(all="ignore")
 def _one_edge(p: Parameters, held: Densities, clusters: int, rng: np.random.Generator) -> OneEdgeRow:
-    planted, _ = Blocks(p.n, clusters, held).sample(p.count_graphs, rng)
+    planted, _ = BlockModel(p.n, clusters, held).sample(p.count_graphs, rng)
     cases = []
     for graph, _ in planted.cases():
         labels = np.arange(p.n)
