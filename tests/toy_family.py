@@ -17,7 +17,7 @@ from cbval.metrics.declaration import declare
 from cbval.metrics.exact import divide
 from cbval.metrics.families import Family, Parameter
 from cbval.oracle.cases import Conformance
-from cbval.oracle.large import Series
+from cbval.oracle.large import LargeSeries
 from cbval.oracle.variants import ALL, Variant
 from cbval.verify.properties.declaration import Identity, Property, basic_properties, never_worse
 from cbval.verify.user_metric import Calls, Form
@@ -148,7 +148,7 @@ CONFORMANCE = Conformance(
     listed=listed,
     drawn=lambda draw, features: draw(DRAWN),
     series=[
-        Series(
+        LargeSeries(
             MASSES,
             "heap",
             70_000,

@@ -10,6 +10,7 @@ import numpy as np
 
 from cbval.cases import Case, Size
 from cbval.cases.drawing import draw_title
+from cbval.cases.enumeration import braced
 from cbval.core.partition import Cover
 from cbval.metrics.covers.counts import CoverPair
 from cbval.metrics.exact.covers import ExactCovers, by_convention
@@ -44,13 +45,16 @@ class CoverCase(Case):
     shuffled: bool = False
 
     @classmethod
+    def of(cls, n: int, truth: Iterable[Iterable[int]], predicted: Iterable[Iterable[int]]) -> Self:
+        return cls(n, tuple(map(tuple, truth)), tuple(map(tuple, predicted)))
+
+    @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        truth, predicted = (tuple(map(tuple, stored[name])) for name in COVERS.fields[1:])
-        return cls(stored["n"], truth, predicted, stored.get("shuffled", False))
+        return cls.of(*(stored[name] for name in COVERS.fields)).but(shuffled=stored.get("shuffled", False))
 
     @classmethod
     def counts(cls, cases: Sequence[Self]) -> list[CoverPair]:
-        return [CoverPair(case.n, *map(as_cover, case.sides)) for case in cases]
+        return [CoverPair(case.n, *map(_as_cover, case.sides)) for case in cases]
 
     @cached_property
     def exact(self) -> ExactCovers:
@@ -115,11 +119,11 @@ class CoverCase(Case):
         return self.with_sides(*(renamed(side, range(self.n)) for side in self.sides))
 
     def describe(self) -> str:
-        return f"items {self.n}; truth {_text(self.true_communities)}; predicted {_text(self.predicted_communities)}"
+        return f"items {self.n}; truth {braced(self.true_communities)}; predicted {braced(self.predicted_communities)}"
 
     def __str__(self) -> str:
         against = "against shuffles of" if self.shuffled else "against"
-        return f"{_text(self.true_communities)} {against} {_text(self.predicted_communities)}, of {self.n} item(s)"
+        return f"{braced(self.true_communities)} {against} {braced(self.predicted_communities)}, of {self.n} item(s)"
 
     def draw(self, plot: "Axes", x: float, top: float, title: str, slots: int) -> None:
         draw_title(plot, x, top, f"{title}, shuffled" if self.shuffled else title or "truth above predicted")
@@ -135,7 +139,7 @@ class CoverCase(Case):
             y += step / 2
 
 
-def as_cover(sets: Sequence[Sequence[int]]) -> Cover:
+def _as_cover(sets: Sequence[Sequence[int]]) -> Cover:
     codes = np.repeat(np.arange(len(sets)), list(map(len, sets)))
     return Cover(np.array([*chain(*sets)], np.int64), codes, range(len(sets)))
 
@@ -146,7 +150,7 @@ def renamed(sets: Sets, new: Sequence[int]) -> Sets:
 
 
 @cache
-def all_covers(n: int, most: int) -> tuple[Sets, ...]:
+def _all_covers(n: int, most: int) -> tuple[Sets, ...]:
     """Every choice of up to ``most`` distinct communities of ``n`` items."""
     subsets = sorted(each for size in range(1, n + 1) for each in combinations(range(n), size))
     return tuple(each for count in range(1, most + 1) for each in combinations(subsets, count))
@@ -157,7 +161,7 @@ def small_cover_pairs(max_items: int, most: int = 2) -> list[CoverCase]:
     """Every pair of covers in up to ``most`` communities, up to the order of the items."""
     cases = []
     for n in range(1, max_items + 1):
-        covers, orders = all_covers(n, most), list(permutations(range(n)))
+        covers, orders = _all_covers(n, most), list(permutations(range(n)))
         for truth in (each for each in covers if each == min(renamed(each, new) for new in orders)):
             keeping_truth = [new for new in orders if renamed(truth, new) == truth]
             distinct = (each for each in covers if each == min(renamed(each, new) for new in keeping_truth))
@@ -176,7 +180,3 @@ def _smaller(sets: Sets) -> Iterator[Sets]:
     for place, members in enumerate(sets):
         if len(members) > 1:
             yield from ((*sets[:place], fewer, *sets[place + 1 :]) for fewer in combinations(members, len(members) - 1))
-
-
-def _text(sets: Sets) -> str:
-    return " ".join("{" + ",".join(map(str, each)) + "}" for each in sets)

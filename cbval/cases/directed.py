@@ -47,7 +47,10 @@ class DirectedCase(GraphCase):
         arcs = []
         for u, v, weight in case.weighted_edges:
             u, v = sorted((u, v))
-            arcs += [[(u, v, weight)], [(v, u, weight)], [(u, v, weight), (v, u, weight)]][way(u, v)]
+            if way(u, v) != DOWN:
+                arcs.append((u, v, weight))
+            if way(u, v) != UP:
+                arcs.append((v, u, weight))
         return cls(case.labels, settings=case.settings).with_edges(arcs)
 
     @classmethod

@@ -67,15 +67,26 @@ def merges(labels: Labels) -> Iterator[tuple[int, int, Labels]]:
             yield a, b, compact([a if label == b else label for label in labels])
 
 
+def members(labels: Sequence[int]) -> list[list[int]]:
+    """The items of each cluster, in the order of the labels."""
+    clusters: list[list[int]] = [[] for _ in range(max(labels) + 1)]
+    for item, label in enumerate(labels):
+        clusters[label].append(item)
+    return clusters
+
+
+def braced(clusters: Iterable[Iterable[int]]) -> str:
+    return " ".join("{" + ",".join(map(str, each)) + "}" for each in clusters)
+
+
 def sets(labels: Sequence[int]) -> str:
     """
     >>> sets([0, 1, 0])
     '{0,2} {1}'
     """
-    members = [[str(item) for item, own in enumerate(labels) if own == label] for label in range(max(labels) + 1)]
     if len(labels) > 30:
-        return f"of sizes {', '.join(str(len(each)) for each in members)}"
-    return " ".join("{" + ",".join(each) + "}" for each in members)
+        return f"of sizes {', '.join(str(len(each)) for each in members(labels))}"
+    return braced(members(labels))
 
 
 def digits(text: str) -> Labels:
@@ -125,12 +136,6 @@ def graph_shapes(n: int) -> tuple[Edges, ...]:
     import networkx as nx
 
     return tuple(tuple(graph.edges) for graph in nx.graph_atlas_g() if len(graph) == n)
-
-
-def small_clustered_graphs(max_vertices: int) -> Iterator[tuple[int, Edges, Labels]]:
-    """``(n, edges, labels)``: each graph shape with every partition. That is 190 up to 4 vertices, 1,958 up to 5."""
-    for n in range(1, max_vertices + 1):
-        yield from ((n, edges, labels) for edges in graph_shapes(n) for labels in all_partitions(n))
 
 
 def small_labeling_pairs(max_items: int) -> Iterator[tuple[Labels, Labels]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from cbval.cases import Case, Size
 from cbval.cases.drawing import draw_items, draw_title
-from cbval.cases.enumeration import Edges, Labels, compact, merges, require_compact, sets, spaced
+from cbval.cases.enumeration import Edges, Labels, compact, digits, merges, require_compact, sets, spaced
 from cbval.core.arrays import Floats, Ints
 from cbval.core.graph import Graph
 from cbval.metrics.exact.graph import ExactGraph
@@ -48,6 +48,13 @@ class GraphCase(Case):
     def of(cls, graph: Graph, labels: Iterable[int]) -> Self:
         weights = None if graph.weights is None else tuple(graph.weights.tolist())
         return cls(tuple(map(int, labels)), tuple(map(tuple, graph.edges.tolist())), weights)
+
+    @classmethod
+    def typed(cls, edges: str, labels: str, weights: Iterable[float] | None = None, **settings: Any) -> Self:
+        """From text such as "01 12" and "001", where one base-36 digit stands for a vertex or a label."""
+        pairs = tuple((u, v) for u, v in map(digits, edges.split()))
+        floats = None if weights is None else tuple(map(float, weights))
+        return cls(digits(labels), pairs, floats, settings=tuple(settings.items()))
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -109,6 +116,13 @@ class GraphCase(Case):
 
     def with_labels(self, labels: Iterable[int]) -> Self:
         return type(self)(tuple(labels), self.edges, self.weights, settings=self.settings)
+
+    def without_zeros(self) -> Self:
+        return self.with_edges((u, v, weight) for u, v, weight in self.weighted_edges if weight)
+
+    def one_per_pair(self) -> Self:
+        """Of parallel edges, only the last."""
+        return self.with_edges({self.pair(u, v): (u, v, weight) for u, v, weight in self.weighted_edges}.values())
 
     def keeping(self, kept: Sequence[int]) -> Self:
         place = {v: i for i, v in enumerate(kept)}

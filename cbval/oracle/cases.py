@@ -10,7 +10,7 @@ from cbval.cases import Case
 from cbval.cases.enumeration import QUICK, Effort
 from cbval.cases.search import draw_examples
 from cbval.metrics import FAMILIES, Family, Metric
-from cbval.oracle.large import Series
+from cbval.oracle.large import LargeSeries
 from cbval.oracle.variants import Variants
 
 #: Gives the run's examples of a Hypothesis strategy.
@@ -28,9 +28,9 @@ class Conformance:
     drawn: Callable[[Draw, frozenset[str]], Iterable[Case]]
     #: Each vector gets every alternative value of a parameter, and each other case up to this size gets one.
     largest_varied: int = 4
-    series: Sequence[Series] = ()
+    series: Sequence[LargeSeries] = ()
     #: Series of other proportions. They are run only to tell which of two counts overflows, where both might.
-    tiebreakers: Sequence[Series] = ()
+    tiebreakers: Sequence[LargeSeries] = ()
     conventions: Variants = ()
     slips: Variants = ()
     #: What wrong cases may have in common, by the words that follow "It is wrong only".

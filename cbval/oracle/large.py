@@ -31,7 +31,7 @@ class Limit(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class LargeSeries:
     """Each function takes a scale, and the member at ``scale`` passes the limits.
 
     ``exact`` gives the counts of the case that ``written_out`` gives, without writing it out. From those counts,
@@ -85,7 +85,7 @@ class Series:
 class LargeCase(Case):
     """A member of a series."""
 
-    series: Series
+    series: LargeSeries
     scale: int
 
     area = "large"

@@ -69,9 +69,9 @@ class MetricCheck:
         observations = self._observe(cases)
         self._tally(observations, self.declared)
         for each in observations:
-            judgement = each.judge(self.declared)
-            if judgement.symptoms:
-                cause = min(judgement.symptoms - {"value"}, default="replayed")
+            assessment = each.assess(self.declared)
+            if assessment.symptoms:
+                cause = min(assessment.symptoms - {"value"}, default="replayed")
                 message = (
                     symptom_message(cause, each, self.declared)
                     if cause in SYMPTOMS
@@ -79,7 +79,7 @@ class MetricCheck:
                 )
                 self.result.findings.append(
                     Finding(
-                        "wrong", each.case.area, cause, f"{message}.", _compared(each, self.declared, judgement.place)
+                        "wrong", each.case.area, cause, f"{message}.", _compared(each, self.declared, assessment.place)
                     )
                 )
         return self._finished()
@@ -121,11 +121,11 @@ class MetricCheck:
 
     def _tally(self, observations: Sequence[Observation], variants: Variants) -> None:
         for each in observations:
-            judgement, area = each.judge(variants), each.case.area
-            compared = judgement.agrees or bool(judgement.symptoms)
+            assessment, area = each.assess(variants), each.case.area
+            compared = assessment.agrees or bool(assessment.symptoms)
             self.result.compared[area] = self.result.compared.get(area, 0) + compared
-            if not judgement.symptoms:
-                self._choices.update("NaN" if math.isnan(y) else f"{y:z.6g}" for y in judgement.choices)
+            if not assessment.symptoms:
+                self._choices.update("NaN" if math.isnan(y) else f"{y:z.6g}" for y in assessment.choices)
                 if each.reply.outcome == "error":
                     self._choices.add("an error")
 
@@ -143,7 +143,7 @@ class MetricCheck:
             if area != "large":
                 message += f" It shows on {len(first):,} of {totals[area]:,} cases."
         others = combined(self.declared, tuple(each for each in diagnosis.found if each is not cause.variant))
-        place = failure.judge(others).place
+        place = failure.assess(others).place
         example = _compared(failure, conventions, place)
         if cause.name not in SYMPTOMS and (alone := _compared(failure, others, place).right) != example.right:
             example.right += f" (its other faults make that {alone})"

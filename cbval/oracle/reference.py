@@ -80,7 +80,7 @@ def _number(value: Any) -> float | None:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Assessment:
     """``symptoms`` are the ways in which a reply fails: "value" for a wrong number, or one of `symptoms.SYMPTOMS`.
 
     ``agrees`` says that some value was right. ``choices`` are what the adapter gave where the metric is undefined,
@@ -115,22 +115,22 @@ class Observation:
     def rights(self, variants: Variants) -> list[float]:
         return [*map(float, as_list(right_answer(self.metric, self.case, variants)))]
 
-    def judge(self, variants: Variants) -> Judgement:
+    def assess(self, variants: Variants) -> Assessment:
         if self.reply.outcome == "error":
-            return Judgement(frozenset([] if self._may_raise(variants) else ["error"]))
+            return Assessment(frozenset([] if self._may_raise(variants) else ["error"]))
         if self.numbers is None:
-            return Judgement(frozenset(["null" if None in as_list(self.reply.content) else "not_a_number"]))
+            return Assessment(frozenset(["null" if None in as_list(self.reply.content) else "not_a_number"]))
         answer = right_answer(self.metric, self.case, variants)
         numbers, rights = self.numbers, [*map(float, as_list(answer))]
         if len(numbers) != len(rights):
-            return Judgement(frozenset(["length"]))
+            return Assessment(frozenset(["length"]))
         #: Each symptom, with the first place at which it shows.
         places: dict[str, int] = {}
         if isinstance(self.reply.content, list) != isinstance(answer, list):
             places["unboxed" if isinstance(answer, list) else "boxed"] = 0
         if any(each.group == "order" for each in variants):
             if any(map(math.isnan, numbers + rights)):  # These cannot be sorted, so nothing can be compared.
-                return Judgement(frozenset(places))
+                return Assessment(frozenset(places))
             numbers, rights = sorted(numbers), sorted(rights)
         accepts = self._tolerance(variants)
         free = self.by_convention or any(
@@ -149,7 +149,7 @@ class Observation:
                 low, high = self.bounds(variants)
                 if got < low - RELATIVE or got > high + RELATIVE:
                     places.setdefault("out_of_range", place)
-        return Judgement(frozenset(places), agrees, tuple(choices), min(places.values(), default=0))
+        return Assessment(frozenset(places), agrees, tuple(choices), min(places.values(), default=0))
 
     def bounds(self, variants: Variants) -> tuple[float, float]:
         """The metric's range on this case."""

@@ -8,6 +8,7 @@ from cbval.core.arrays import Ints
 from cbval.core.graph import Graph
 from cbval.core.partition import as_partition
 from cbval.core.randomness import Rng, generator
+from cbval.verify.perturbations import matching
 
 JUNK = {
     "one_cluster": "every vertex in one cluster",
@@ -56,11 +57,8 @@ def junk_partitions(graph: Graph, labels: Any, *, rng: Rng = None) -> dict[str, 
 
 
 def _matched(n: int, edges: list[list[int]]) -> Ints:
-    labels, taken = np.arange(n), set[int]()
-    for u, v in edges:
-        if u not in taken and v not in taken:
-            labels[max(u, v)] = min(u, v)
-            taken |= {u, v}
+    labels, pairs = np.arange(n), matching(edges)
+    labels[pairs.max(axis=1)] = pairs.min(axis=1)
     return labels
 
 

@@ -13,11 +13,8 @@ Moves = tuple[Ints, Ints]
 
 def swap(graph: Graph, labels: Ints, rng: np.random.Generator) -> Moves:
     """The two ends of an edge between clusters trade places."""
-    ends: dict[int, None] = {}
-    for u, v in rng.permutation(cut_edges(graph, labels)).tolist():
-        if u not in ends and v not in ends:
-            ends[u] = ends[v] = None
-    return _traded(np.array(list(ends), np.int64), labels)
+    pairs = matching(rng.permutation(cut_edges(graph, labels)).tolist())
+    return _traded(pairs.ravel(), labels)
 
 
 def random(graph: Graph, labels: Ints, rng: np.random.Generator) -> Moves:
@@ -59,8 +56,18 @@ def perturbed(
 
 
 def cut_edges(graph: Graph, labels: Ints) -> Ints:
-    cut: Ints = graph.edges[labels[graph.edges[:, 0]] != labels[graph.edges[:, 1]]]
-    return cut
+    u, v = labels[graph.edges.T]
+    return graph.edges.compress(u != v, axis=0)
+
+
+def matching(edges: Sequence[Sequence[int]]) -> Ints:
+    """Each of the edges, in turn, that shares no end with one already taken."""
+    taken, ends = [], set[int]()
+    for u, v in edges:
+        if u not in ends and v not in ends:
+            taken.append((u, v))
+            ends |= {u, v}
+    return np.array(taken, np.int64).reshape(-1, 2)
 
 
 def _traded(vertices: Ints, labels: Ints) -> Moves:

@@ -55,14 +55,8 @@ def check_attachment(
     own_start : bool
         Test only the limiting laws. This is for a generator that starts from a small graph of its own, or avoids
         parallel edges, as most libraries' Barabasi-Albert generators do.
-    alpha : float
-        The most often that a correct generator may fail any test of the run.
-    effort : float
-        Multiplies the number of graphs.
-    stop_early : bool
-        End the run after the first case that fails.
-    rng : int or numpy.random.Generator
-        The source of the seeds.
+    alpha, effort, stop_early, rng
+        As for `cbval.verify.sampler_blocks.check_sbm`.
 
     Returns
     -------

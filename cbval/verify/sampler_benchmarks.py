@@ -1,15 +1,19 @@
-"""Tests that a generator samples the degree-corrected block model, the LFR benchmark or the ring of cliques."""
+"""Tests that a generator samples the degree-corrected block model, LFR, the ring of cliques or kNN graphs of blobs."""
 
 import math
 from collections.abc import Iterator
+from itertools import count, islice, product
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, stats
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from cbval.core.arrays import Ints
-from cbval.core.randomness import Rng
+from cbval.core.graph import Graph
+from cbval.core.randomness import Rng, stream
 from cbval.generators.sample import Sample
+from cbval.stats.inference import bonferroni
 from cbval.verify.perturbations import cut_edges
 from cbval.verify.sampler import (
     ALPHA,
@@ -20,6 +24,7 @@ from cbval.verify.sampler import (
     SamplerReport,
     binomial_test,
     block_edge_counts,
+    block_pair_names,
     normal_test,
     require,
     require_shape,
@@ -38,14 +43,8 @@ def check_degree_corrected(
     generate : callable
         ``generate(parameters, seed)`` returns a `Sample`, or ``n, edges, labels``. The parameters are
         ``sizes``, ``probabilities`` and ``propensities``.
-    alpha : float
-        The most often that a correct generator may fail any test of the run.
-    effort : float
-        Multiplies the number of graphs.
-    stop_early : bool
-        End the run after the first case that fails.
-    rng : int or numpy.random.Generator
-        The source of the seeds.
+    alpha, effort, stop_early, rng
+        As for `cbval.verify.sampler_blocks.check_sbm`.
 
     Returns
     -------
@@ -71,14 +70,8 @@ def check_lfr(
         ``generate(parameters, seed)`` returns a `Sample`, or ``n, edges, labels``. The parameters are
         ``n``, ``mixing``, ``mean_degree``, ``max_degree``, ``min_size``, ``max_size``, ``degree_exponent``
         and ``size_exponent``.
-    alpha : float
-        The most often that a correct generator may fail any test of the run.
-    effort : float
-        Multiplies the number of graphs.
-    stop_early : bool
-        End the run after the first case that fails.
-    rng : int or numpy.random.Generator
-        The source of the seeds.
+    alpha, effort, stop_early, rng
+        As for `cbval.verify.sampler_blocks.check_sbm`.
 
     Returns
     -------
@@ -103,14 +96,8 @@ def check_ring(
     generate : callable
         ``generate(parameters, seed)`` returns a `Sample`, or ``n, edges, labels``. The parameters are
         ``cliques`` and ``size``.
-    alpha : float
-        The most often that a correct generator may fail any test of the run.
-    effort : float
-        Multiplies the number of graphs.
-    stop_early : bool
-        End the run after the first case that fails.
-    rng : int or numpy.random.Generator
-        The source of the seeds.
+    alpha, effort, stop_early, rng
+        As for `cbval.verify.sampler_blocks.check_sbm`.
 
     Returns
     -------
@@ -123,6 +110,32 @@ def check_ring(
     True
     """
     return run_cases("ring_of_cliques", generate, RING_CASES, alpha, effort, stop_early, rng)
+
+
+def check_knn_blobs(
+    generate: Generate, *, alpha: float = ALPHA, effort: float = 1, stop_early: bool = False, rng: Rng = 0
+) -> SamplerReport:
+    """Test a generator of nearest-neighbour graphs of blobs, against graphs drawn straight from the definition.
+
+    Parameters
+    ----------
+    generate : callable
+        ``generate(parameters, seed)`` returns a `Sample`, or ``n, edges, labels``. The parameters are
+        ``sizes``, ``separation``, ``dimensions`` and ``neighbours``.
+    alpha, effort, stop_early, rng
+        As for `cbval.verify.sampler_blocks.check_sbm`.
+
+    Returns
+    -------
+    SamplerReport
+
+    Examples
+    --------
+    >>> from cbval.generators import knn_blobs
+    >>> check_knn_blobs(lambda parameters, seed: knn_blobs(**parameters, rng=seed), effort=0.2).passed
+    True
+    """
+    return run_cases("knn_blobs", generate, KNN_CASES, alpha, effort, stop_early, rng)
 
 
 def examine_degree_corrected(parameters: Parameters, samples: Iterator[Sample]) -> Iterator[GoodnessOfFit]:
@@ -198,6 +211,40 @@ def examine_ring(parameters: Parameters, samples: Iterator[Sample]) -> Iterator[
     yield from ()
 
 
+def examine_knn(parameters: Parameters, samples: Iterator[Sample]) -> Iterator[GoodnessOfFit]:
+    """The counts have no law in closed form. Those inside blobs show the dimensions, and the rest the separation."""
+    sizes, neighbours = parameters["sizes"], parameters["neighbours"]
+    k = len(sizes)
+    seen = []
+    for sample in samples:
+        require_shape(sample, sum(sizes), k, simple=True)
+        require(np.bincount(sample.labels, minlength=k).tolist() == sizes, "the blobs have other sizes")
+        require(sample.graph.degrees().min() >= neighbours, f"a vertex has fewer than {neighbours} neighbours")
+        seen.append(block_edge_counts(sample, k))
+    if len(seen) < 2:
+        return
+    rng = stream(0, "reference", int(np.sum(seen)))
+    # As many as were seen, so that skew cancels in the difference of the means.
+    expected = [block_edge_counts(_knn_by_definition(parameters, rng), k) for _ in seen]
+    p = stats.ttest_ind(seen, expected).pvalue
+    worst = int(np.argmin(p))
+    means = np.mean(seen, axis=0)[worst], np.mean(expected, axis=0)[worst]
+    detail = f"{block_pair_names(k)[worst]}: {means[0]:.1f} against {means[1]:.1f} expected"
+    yield GoodnessOfFit("mean edge counts", bonferroni(p[worst], len(p)), detail)
+
+
+def _knn_by_definition(parameters: Parameters, rng: np.random.Generator) -> Sample:
+    """From all the distances, and with no code of the generator."""
+    sizes, dimensions = parameters["sizes"], parameters["dimensions"]
+    side = next(each for each in count(1) if each**dimensions >= len(sizes))
+    centres = parameters["separation"] * np.array(list(islice(product(range(side), repeat=dimensions), len(sizes))))
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    points = rng.normal(centres[labels])
+    places = cdist(points, points).argsort(axis=1).argsort(axis=1)
+    near = places <= parameters["neighbours"]
+    return Sample(Graph(len(labels), np.argwhere(np.triu(near | near.T, 1))), (labels,))
+
+
 def _bounds(name: str, values: Ints, low: int, high: int) -> GoodnessOfFit:
     within = low <= values.min() and values.max() <= high
     return GoodnessOfFit(
@@ -205,8 +252,8 @@ def _bounds(name: str, values: Ints, low: int, high: int) -> GoodnessOfFit:
     )
 
 
-def _share(name: str, what: str, count: float, total: float, expected: float, allowance: float) -> GoodnessOfFit:
-    seen, target = np.array([count / total]), np.array([expected])
+def _share(name: str, what: str, part: float, total: float, expected: float, allowance: float) -> GoodnessOfFit:
+    seen, target = np.array([part / total]), np.array([expected])
     p = normal_test(name, [what], seen, target, np.sqrt(target * (1 - target) / total), allowance).p
     return GoodnessOfFit(name, p, f"the share of {what} is {seen[0]:.3f}, against {expected:.3f} ± {allowance:g}")
 
@@ -231,6 +278,11 @@ def _lfr(mixing: float) -> SamplerCase:
     return SamplerCase(f"mixing {mixing}", shape | {"degree_exponent": 2.5, "size_exponent": 1.5}, 8, examine_lfr)
 
 
+def _blobs(name: str, sizes: list[int], separation: float, dimensions: int, neighbours: int) -> SamplerCase:
+    parameters = {"sizes": sizes, "separation": separation, "dimensions": dimensions, "neighbours": neighbours}
+    return SamplerCase(name, parameters, 150, examine_knn)
+
+
 DEGREE_CORRECTED_CASES = (
     _corrected(
         "heavy tail",
@@ -251,4 +303,9 @@ LFR_CASES = (_lfr(0.3), _lfr(0.6))
 RING_CASES = tuple(
     SamplerCase(f"{cliques} cliques of {size}", {"cliques": cliques, "size": size}, 1, examine_ring)
     for cliques, size in ((3, 2), (4, 3), (30, 5))
+)
+KNN_CASES = (
+    _blobs("one cloud, the nearest neighbour alone", [100], 0.0, 3, 1),
+    _blobs("unequal blobs in the plane", [50, 30, 40], 2.0, 2, 6),
+    _blobs("two blobs in ten dimensions", [50, 50], 3.0, 10, 10),
 )

@@ -17,6 +17,7 @@ from cbval.metrics import Metric
 from cbval.metrics.graph.counts import Counts
 from cbval.metrics.graph.scoring import evaluate
 from cbval.stats.ties import order, oriented
+from cbval.verify.perturbations import cut_edges, matching
 
 
 class Point(NamedTuple):
@@ -56,10 +57,10 @@ def climb(
             moves = [canonical(_MOVES[turn % len(_MOVES)](origin)) for turn in range(step * tries, (step + 1) * tries)]
             scores = partition_scores(list(here), graph, moves)
             for metric, places in here.items():
-                merits = oriented(metric, scores[metric.name])
+                reached = oriented(metric, scores[metric.name])
                 for place in places:
-                    if order(merits.max(), points[metric][place].score) == 1:
-                        points[metric][place] = Point(moves[merits.argmax()], merits.max())
+                    if order(reached.max(), points[metric][place].score) == 1:
+                        points[metric][place] = Point(moves[reached.argmax()], reached.max())
     return points
 
 
@@ -88,9 +89,7 @@ class _Origin:
 
     @cached_property
     def cut(self) -> Ints:
-        """The edges between clusters."""
-        u, v = self.labels[self.graph.edges.T]
-        return self.graph.edges.compress(u != v, axis=0)
+        return cut_edges(self.graph, self.labels)
 
     @cached_property
     def alone(self) -> Ints:
@@ -144,12 +143,10 @@ def _shed(at: _Origin) -> Ints:
 
 def _merge(at: _Origin, pairs: int = 1) -> Ints:
     """The clusters at the ends of a random edge merge."""
-    into, taken = np.arange(at.counts.k), set[int]()
+    into = np.arange(at.counts.k)
     if len(at.cut):
-        for a, b in at.labels[at.rng.choice(at.cut, pairs)].tolist():
-            if a not in taken and b not in taken:
-                into[a] = b
-                taken |= {a, b}
+        absorbed, hosts = matching(at.labels[at.rng.choice(at.cut, pairs)].tolist()).T
+        into[absorbed] = hosts
     return into[at.labels]
 
 

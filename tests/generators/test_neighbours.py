@@ -5,7 +5,7 @@ import pytest
 
 from cbval import InputError
 from cbval.generators import knn_blobs, knn_graph
-from cbval.verify.sampler_neighbours import check_knn_blobs
+from cbval.verify.sampler_benchmarks import check_knn_blobs
 
 
 def altered(**changes):

@@ -5,15 +5,13 @@ from typing import Any
 
 from cbval.verify.user_metric import Calls, Form
 
-Sets = list[set[int]]
 
-
-def _with_covers(function: Callable[..., Any], truth: Sets, predicted: Sets) -> Any:
+def _with_covers(function: Callable[..., Any], truth: list[set[int]], predicted: list[set[int]]) -> Any:
     return function(list(map(set, truth)), list(map(set, predicted)))
 
 
-def _samples() -> list[tuple[Sets, Sets]]:
-    def windows(n: int, width: int) -> Sets:
+def _samples() -> list[tuple[Any, Any]]:
+    def windows(n: int, width: int) -> list[set[int]]:
         return [set(range(start, min(start + width + 1, n))) for start in range(0, n - 1, width)]
 
     return [(windows(n, width), windows(n, width + 1)) for n, width in ((15, 4), (6, 2), (36, 12), (100, 30))]

@@ -12,8 +12,8 @@ from cbval.metrics.exact import Value, total
 from cbval.metrics.exact.covers import PREDICTION, SIDES, TRUTH, Diagram, overlapping_nmi, overlapping_nmi_lfk
 from cbval.metrics.families import COVERS
 from cbval.oracle.cases import Conformance, Draw
-from cbval.oracle.large import Series
-from cbval.oracle.variants import Variant
+from cbval.oracle.large import LargeSeries
+from cbval.oracle.variants import ALL, Variant
 
 #: An id is permanent: add vectors at the end, and never change or reuse one.
 _VECTORS: dict[Case, list[str]] = {}
@@ -21,8 +21,8 @@ _VECTORS: dict[Case, list[str]] = {}
 
 def _covers(name: str, flags: str, n: int, truth: str, predicted: str) -> None:
     """One base-36 digit stands for an item."""
-    sides = (tuple(map(digits, side.split())) for side in (truth, predicted))
-    _VECTORS[CoverCase(n, next(sides), next(sides), id=f"covers/{name}")] = flags.split()
+    case = CoverCase.of(n, map(digits, truth.split()), map(digits, predicted.split()))
+    _VECTORS[case.but(id=f"covers/{name}")] = flags.split()
 
 
 _MOST = "0123456789abcdefghijklmnopqr"
@@ -63,7 +63,7 @@ def _listed(largest: int) -> Iterator[Case]:
 
 def _drawn(draw: Draw, features: frozenset[str]) -> list[Case]:
     pairs = strategies.cover_pairs(min_items=5, max_items=12, uncovered_items="uncovered_items" in features)
-    return [CoverCase(n, *(tuple(map(tuple, side)) for side in sides)) for n, *sides in draw(pairs)]  # type: ignore[arg-type]
+    return [CoverCase.of(*each) for each in draw(pairs)]
 
 
 def _diagram(regions: dict[str, int], repeats: int = 1) -> Diagram:
@@ -72,7 +72,7 @@ def _diagram(regions: dict[str, int], repeats: int = 1) -> Diagram:
     return Diagram({(sides[name][TRUTH], sides[name][PREDICTION]): count for name, count in regions.items()}, repeats)
 
 
-def _series(name: str, scale: int, describe: Callable[[int], str], diagram: Callable[[int], Diagram]) -> Series:
+def _series(name: str, scale: int, describe: Callable[[int], str], diagram: Callable[[int], Diagram]) -> LargeSeries:
     def written_out(t: int) -> CoverCase:
         d = diagram(t)
         items = [region for region, count in d.regions.items() for _ in range(count)]
@@ -83,7 +83,7 @@ def _series(name: str, scale: int, describe: Callable[[int], str], diagram: Call
 
         return CoverCase(d.n, cover(TRUTH), cover(PREDICTION))
 
-    return Series(COVERS, name, scale, describe, diagram, written_out, _quantities)
+    return LargeSeries(COVERS, name, scale, describe, diagram, written_out, _quantities)
 
 
 def _quantities(d: Diagram) -> dict[str, int]:
@@ -160,7 +160,7 @@ CONFORMANCE = Conformance(
     slips=(
         Variant(
             "uncovered_dropped",
-            "*",
+            ALL,
             "leaves out the items that are in neither cover",
             "uncovered_items",
             "items",

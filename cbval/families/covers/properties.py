@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cbval import strategies
 from cbval.cases.covers import CoverCase, Sets, renamed, small_cover_pairs
-from cbval.families.labels.properties import maximal, same_mean
+from cbval.families.labels.properties import both_ways, maximal, same_mean
 from cbval.metrics.covers.counts import CoverPair
 from cbval.metrics.covers.cover_metrics import element_centric, omega
 from cbval.metrics.labels.comparison_metrics import adjusted_rand
@@ -25,11 +25,7 @@ def _small(n: int) -> list[CoverCase]:
     return small_cover_pairs(max(n - 2, 2))
 
 
-def _case(n: int, truth: list[list[int]], predicted: list[list[int]]) -> CoverCase:
-    return CoverCase(n, tuple(map(tuple, truth)), tuple(map(tuple, predicted)))
-
-
-_PAIRS = strategies.cover_pairs(uncovered_items=True).map(lambda drawn: _case(*drawn))
+_PAIRS = strategies.cover_pairs(uncovered_items=True).map(lambda drawn: CoverCase.of(*drawn))
 
 
 def _permuted(given: CoverCase) -> Trial:
@@ -44,10 +40,6 @@ def _differ(given: CoverCase) -> bool:
 
 def _with_selves(given: CoverCase) -> Trial:
     return given, *(given.with_sides(side, side) for side in given.sides)
-
-
-def _swapped(given: CoverCase) -> Trial:
-    return given, given.swapped()
 
 
 def _lacks_one(given: CoverCase) -> bool:
@@ -105,8 +97,8 @@ PROPERTIES = (
         "Swapping the truth and the prediction, on the same items, leaves the score as it is.",
         ("A, B", "B, A"),
         same_score,
-        lambda n: map(_swapped, _small(n)),
-        _PAIRS.map(_swapped),
+        lambda n: map(both_ways, _small(n)),
+        _PAIRS.map(both_ways),
     ),
     Property(
         "recovery_monotonicity",

@@ -1,21 +1,21 @@
 """The directed graphs on which the oracle tests a library, and the conventions of libraries' directed metrics."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
 from cbval import strategies
 from cbval.cases import Case
 from cbval.cases.directed import BOTH, DirectedCase, small_digraphs
-from cbval.cases.enumeration import digits, partition_shapes, shape
+from cbval.cases.enumeration import partition_shapes, shape
 from cbval.families.graph import variants as undirected
-from cbval.metrics.exact import Rational, Value, divide
+from cbval.families.graph.conformance import graph_series
+from cbval.metrics.exact import Value, divide
 from cbval.metrics.exact.directed import Arcs, Cluster, Network, cluster_significance, directed_surprise
-from cbval.metrics.families import DIRECTED
 from cbval.oracle.cases import Conformance, Draw
-from cbval.oracle.large import Series
 from cbval.oracle.variants import ALL, Variant
 
 #: An id is permanent: add vectors at the end, and never change or reuse one.
@@ -23,11 +23,7 @@ _VECTORS: dict[Case, list[str]] = {}
 
 
 def _digraph(name: str, flags: str, arcs: str, labels: str, weights: Any = None, **settings: Any) -> None:
-    """One base-36 digit stands for a vertex or a label."""
-    pairs = tuple((u, v) for u, v in map(digits, arcs.split()))
-    weights = None if weights is None else tuple(map(float, weights))
-    case = DirectedCase(digits(labels), pairs, weights, settings=tuple(settings.items()), id=f"directed/{name}")
-    _VECTORS[case] = flags.split()
+    _VECTORS[DirectedCase.typed(arcs, labels, weights, **settings).but(id=f"directed/{name}")] = flags.split()
 
 
 _CYCLES = "01 12 20 23 34 45 53"
@@ -73,27 +69,8 @@ def _drawn(draw: Draw, features: frozenset[str]) -> list[Case]:
     featured = strategies.clustered_graphs(weights="weights" in features, loops="self_loops" in features, **options)
     cases = [DirectedCase.of(*each) for each in draw(strategies.clustered_graphs(**options) | featured)]
     return [
-        case if "parallel_edges" in features and place % 2 else _one_per_pair(case) for place, case in enumerate(cases)
+        case if "parallel_edges" in features and place % 2 else case.one_per_pair() for place, case in enumerate(cases)
     ]
-
-
-def _one_per_pair(case: DirectedCase) -> DirectedCase:
-    return case.with_edges({(u, v): (u, v, weight) for u, v, weight in case.weighted_edges}.values())
-
-
-def _series(
-    name: str,
-    scale: int,
-    describe: Callable[[int], str],
-    network: Callable[[int], Network],
-    arcs: Callable[[int], list[tuple[int, int]]],
-) -> Series:
-    def written_out(t: int) -> DirectedCase:
-        g = network(t)
-        sizes = [s.n for s in g.clusters] * g.repeats
-        return DirectedCase(tuple(label for label, size in enumerate(sizes) for _ in range(size)), tuple(arcs(t)))
-
-    return Series(DIRECTED, name, scale, describe, network, written_out, _quantities)
 
 
 def _quantities(g: Network) -> dict[str, int]:
@@ -111,6 +88,9 @@ def _quantities(g: Network) -> dict[str, int]:
         "n_S (n_S - 1)": largest * (largest - 1),
         "n_S (n - n_S)": largest * (g.n - largest),
     }
+
+
+_series = partial(graph_series, DirectedCase, _quantities)
 
 
 def _simple(source: int, target: int, count: int = 1) -> Arcs:
@@ -143,25 +123,12 @@ _SERIES = (
 )
 
 
-def _borrowed(variants: tuple[Variant, ...], *names: str) -> Iterator[Variant]:
-    """Those of undirected graphs that read alike here."""
-    for each in variants:
+def _borrowed(*names: str) -> Iterator[Variant]:
+    """Conventions of undirected graphs that read alike here."""
+    for each in undirected.CONVENTIONS:
         if each.name in names:
             own = " ".join(f"directed_{name}" for name in each.metrics.split())
             yield replace(each, metrics=ALL if each.metrics == ALL else own)
-
-
-def _signed_surprise(g: Network) -> Value:
-    sparser = g.inside * g.pairs < g.m * g.pairs_inside
-    return -directed_surprise(g) if sparser else directed_surprise(g)
-
-
-def _signed_significance(g: Network) -> Value:
-    def term(s: Cluster) -> Rational:
-        sparser = s.joined * g.pairs < g.joined * s.pairs
-        return -cluster_significance(g, s) if sparser else cluster_significance(g, s)
-
-    return float(g.sum(term)) if g.pairs else math.nan
 
 
 def _both_ways_over_smaller(g: Network, s: Cluster) -> Value:
@@ -199,19 +166,8 @@ CONFORMANCE = Conformance(
             "counts only the arcs that leave a cluster",
             formula=lambda g, s: divide(s.leaving, s.n * (g.n - s.n)),
         ),
-        *(
-            replace(each, formula=formula)
-            for name, formula in (("signed_surprise", _signed_surprise), ("signed_significance", _signed_significance))
-            for each in _borrowed(undirected.CONVENTIONS, name)
-        ),
-        *_borrowed(
-            undirected.CONVENTIONS,
-            "bits",
-            "nats",
-            "infinite_as_undefined",
-            "weights_ignored",
-            "nonzero_weights_ignored",
-        ),
+        *undirected.signed("directed_", directed_surprise, cluster_significance),
+        *_borrowed("bits", "nats", "infinite_as_undefined", "weights_ignored", "nonzero_weights_ignored"),
     ),
     slips=(
         Variant(
@@ -226,25 +182,10 @@ CONFORMANCE = Conformance(
             ALL,
             "ignores direction, and takes two opposite arcs for one edge",
             group="direction",
-            edit=lambda case: _one_per_pair(DirectedCase.oriented(case, lambda u, v: BOTH)),
-        ),
-        Variant(
-            "parallel_edges_ignored",
-            ALL,
-            "ignores parallel arcs: it keeps one arc of each ordered pair, where they should add up",
-            "parallel_edges",
-            "parallel_edges",
-            _one_per_pair,
+            edit=lambda case: DirectedCase.oriented(case, lambda u, v: BOTH).one_per_pair(),
         ),
         Variant("arcs_reversed", ALL, "reads each arc backwards", group="direction", edit=DirectedCase.reversed),
-        *_borrowed(
-            undirected.SLIPS,
-            "self_loops_ignored",
-            "self_loops_doubled",
-            "weights_truncated",
-            "zero_weight_as_one",
-            "isolated_dropped",
-        ),
+        *undirected.SLIPS_OF_INPUT,
     ),
     traits={"where some vertex is alone in its cluster": lambda case: 1 in shape(case.labels)},
 )

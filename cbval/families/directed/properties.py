@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 
 from cbval import strategies
 from cbval.cases.directed import BOTH, DOWN, UP, DirectedCase
+from cbval.cases.enumeration import Edges
 from cbval.cases.graphs import GraphCase
+from cbval.families.directed import DOUBLED
 from cbval.families.graph import properties as undirected
 from cbval.metrics.directed.directed_metrics import (
     directed_conductance,
@@ -27,10 +29,7 @@ from cbval.metrics.families import DIRECTED, GRAPHS
 from cbval.metrics.graph.counts import Counts
 from cbval.verify.properties.declaration import Existence, Identity, Property, Trial, basic_properties, same_score
 
-Pair = tuple[int, int]
 _WAYS = (UP, DOWN, BOTH)
-#: These are sums over arcs or ordered pairs, of which a graph with every edge both ways has twice as many.
-_DOUBLED = ("cpm", "surprise", "significance", "edges_inside")
 
 
 def _listed(n: int) -> int:
@@ -38,19 +37,19 @@ def _listed(n: int) -> int:
     return max(n - 1, 3)
 
 
-def _pairs(trial: Trial) -> list[Pair]:
-    return sorted({(min(edge), max(edge)) for case in trial for edge in case.edges if edge[0] != edge[1]})  # type: ignore[attr-defined]
+def _pairs(trial: Any) -> Edges:
+    return tuple(sorted({(min(u, v), max(u, v)) for case in trial for u, v in case.edges if u != v}))
 
 
 @lru_cache(maxsize=1 << 14)
-def _oriented(case: GraphCase, pairs: tuple[Pair, ...], ways: tuple[int, ...]) -> DirectedCase:
+def _oriented(case: GraphCase, pairs: Edges, ways: tuple[int, ...]) -> DirectedCase:
     way_of = dict(zip(pairs, ways, strict=True))
     return DirectedCase.oriented(case, lambda u, v: way_of.get((u, v), UP))
 
 
 def _with_ways(trial: Any, ways: tuple[int, ...]) -> Trial:
     """The joined pairs take the ``ways`` in turn, alike in all the cases."""
-    pairs = tuple(_pairs(trial))
+    pairs = _pairs(trial)
     ways = tuple(ways[place % len(ways)] for place in range(len(pairs)))
     return tuple(_oriented(case, pairs, ways) for case in trial)
 
@@ -81,7 +80,7 @@ _ANY = strategies.clustered_graphs(weights=True, loops=True, parallel_edges=True
     lambda each: DirectedCase.of(*each)
 )
 #: Parallel arcs and those of weight 0 have properties of their own, so no other may fail because of them.
-_DRAWN = _ANY.map(lambda case: case.with_edges({arc[:2]: arc for arc in case.weighted_edges if arc[2]}.values()))
+_DRAWN = _ANY.map(lambda case: case.without_zeros().one_per_pair())
 
 
 def _with_zero(given: DirectedCase) -> Trial:
@@ -121,7 +120,7 @@ def _both_ways(name: str, c: Any) -> tuple[Any, Any]:
         graph.trusted(graph.n, np.hstack([ends, ends[::-1]]), weights, directed=True), c.partition, c.owner
     )
     plain = Counts(graph.trusted(graph.n, ends, graph.weights), c.partition, c.owner)
-    return DIRECTED.metrics[f"directed_{name}"](mirrored), (2 if name in _DOUBLED else 1) * GRAPHS.metrics[name](plain)
+    return DIRECTED.metrics[f"directed_{name}"](mirrored), (2 if name in DOUBLED else 1) * GRAPHS.metrics[name](plain)
 
 
 PROPERTIES = (
@@ -151,7 +150,7 @@ PROPERTIES = (
 IDENTITIES = (
     *(
         Identity(
-            f"directed_{name}, with every edge in both directions = {'2 ' if name in _DOUBLED else ''}{name}",
+            f"directed_{name}, with every edge in both directions = {'2 ' if name in DOUBLED else ''}{name}",
             partial(_both_ways, name),
         )
         for name in (each.removeprefix("directed_") for each in DIRECTED.metrics)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from cbval.cases.enumeration import members
 from cbval.core.arrays import Ints
 from cbval.core.graph import Graph
 from cbval.generators import l_partition
@@ -25,16 +26,14 @@ def _with_each_community(function: Callable[..., Any], graph: Graph, labels: Int
 
 
 def _communities(labels: Ints) -> list[set[int]]:
-    communities: list[set[int]] = [set() for _ in range(labels.max() + 1)]
-    for vertex, label in enumerate(labels.tolist()):
-        communities[label].add(vertex)
-    return communities
+    return list(map(set, members(labels.tolist())))
 
 
-def _samples() -> list[tuple[Graph, Ints]]:
-    samples = [l_partition(sizes, 0.9, 0.3, rng=0) for sizes in ([4, 5, 6], [3, 3], [12, 12, 12], [30, 30, 40])]
-    samples.append(l_partition([25] * 8, 0.2, 0.01, rng=0))  # Some scores are at their best on any dense cluster.
-    return [(each.graph, each.labels) for each in samples]
+def samples(*, directed: bool = False) -> list[tuple[Graph, Ints]]:
+    dense = [(sizes, 0.9, 0.3) for sizes in ([4, 5, 6], [3, 3], [12, 12, 12], [30, 30, 40])]
+    sparse = [25] * 8, 0.2, 0.01  # Some scores are at their best on any dense cluster.
+    drawn = [l_partition(*model, directed=directed, rng=0) for model in (*dense, sparse)]
+    return [(each.graph, each.labels) for each in drawn]
 
 
 CALLS = Calls(
@@ -48,6 +47,6 @@ CALLS = Calls(
         r"\S+ (S|community|cluster|nodes)": ["community", "networkx", "labels"],
         r"G .*|\S+ (communities|comms)": ["networkx", "community", "labels"],
     },
-    samples=_samples,
+    samples=samples,
     arguments=Counts.cases,
 )

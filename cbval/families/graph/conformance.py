@@ -2,29 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, combinations_with_replacement, product
 from typing import Any
 
 from cbval import strategies
 from cbval.cases import Case
-from cbval.cases.enumeration import digits, partition_shapes, shape, small_clustered_graphs
+from cbval.cases.enumeration import all_partitions, graph_shapes, partition_shapes, shape
 from cbval.cases.graphs import GraphCase
 from cbval.families.graph.variants import CONVENTIONS, SLIPS
 from cbval.metrics.exact.graph import Cluster, Profile, Vertex
-from cbval.metrics.families import GRAPHS
 from cbval.oracle.cases import Conformance, Draw
-from cbval.oracle.large import Series
+from cbval.oracle.large import LargeSeries
 
 #: An id is permanent: add vectors at the end, and never change or reuse one.
 _VECTORS: dict[Case, list[str]] = {}
 
 
 def _graph(name: str, flags: str, edges: str, labels: str, weights: Any = None, **settings: Any) -> None:
-    """One base-36 digit stands for a vertex or a label."""
-    pairs = tuple((u, v) for u, v in map(digits, edges.split()))
-    weights = None if weights is None else tuple(map(float, weights))
-    case = GraphCase(digits(labels), pairs, weights, settings=tuple(settings.items()), id=f"graph/{name}")
-    _VECTORS[case] = flags.split()
+    _VECTORS[GraphCase.typed(edges, labels, weights, **settings).but(id=f"graph/{name}")] = flags.split()
 
 
 def _clique(vertices: str) -> str:
@@ -77,7 +73,8 @@ _graph("twelve-clusters", "many_clusters order", _TWELVE, "b1a345678920b1a345678
 
 def _listed(largest: int) -> Iterator[Case]:
     """Every simple graph, then on up to 3 vertices every placing of a few weights, of doubled edges and of loops."""
-    yield from (GraphCase(labels, edges) for _, edges, labels in small_clustered_graphs(largest))
+    for n in range(1, largest + 1):
+        yield from (GraphCase(labels, edges) for edges, labels in product(graph_shapes(n), all_partitions(n)))
     for n in (1, 2, 3):
         pairs = list(combinations(range(n), 2))
         looped = list(combinations_with_replacement(range(n), 2))
@@ -103,21 +100,23 @@ def _drawn(draw: Draw, features: frozenset[str]) -> list[Case]:
     return [GraphCase.of(graph, labels) for graph, labels in draw(plain | featured)]
 
 
-def _series(
+def graph_series(
+    case: type[GraphCase],
+    quantities: Callable[[Any], dict[str, int]],
     name: str,
     scale: int,
     describe: Callable[[int], str],
-    profile: Callable[[int], Profile],
+    exact: Callable[[int], Any],
     edges: Callable[[int], list[tuple[int, int]]],
-) -> Series:
-    """A series of simple graphs whose vertices are numbered cluster by cluster."""
+) -> LargeSeries:
+    """A series of simple graphs, directed or not, whose vertices are numbered cluster by cluster."""
 
     def written_out(t: int) -> GraphCase:
-        g = profile(t)
+        g = exact(t)
         sizes = [s.n for s in g.clusters] * g.repeats
-        return GraphCase(tuple(label for label, size in enumerate(sizes) for _ in range(size)), tuple(edges(t)))
+        return case(tuple(label for label, size in enumerate(sizes) for _ in range(size)), tuple(edges(t)))
 
-    return Series(GRAPHS, name, scale, describe, profile, written_out, _quantities)
+    return LargeSeries(case.family, name, scale, describe, exact, written_out, quantities)
 
 
 def _quantities(g: Profile) -> dict[str, int]:
@@ -142,6 +141,9 @@ def _quantities(g: Profile) -> dict[str, int]:
     }
 
 
+_series = partial(graph_series, GraphCase, _quantities)
+
+
 def _like(count: int, inner: int, outer: int = 0, triangles: int = 0) -> Vertex:
     """``count`` like vertices of a simple graph."""
     return Vertex(Fraction(inner + outer), Fraction(inner), Fraction(outer), inner, outer, triangles, count)
@@ -153,7 +155,7 @@ def _necklace(t: int) -> Profile:
     return Profile([pair, pair, triangle], repeats=t)
 
 
-def _two_cycles(name: str, scale: int, sizes: Callable[[int], tuple[int, int]]) -> Series:
+def _two_cycles(name: str, scale: int, sizes: Callable[[int], tuple[int, int]]) -> LargeSeries:
     def profile(t: int) -> Profile:
         rungs = t // 4
         return Profile([Cluster([_like(rungs, inner=2, outer=1), _like(size - rungs, inner=2)]) for size in sizes(t)])

@@ -102,11 +102,7 @@ def _any_input(**options: int) -> st.SearchStrategy[GraphCase]:
 
 def _drawn(**options: int) -> st.SearchStrategy[GraphCase]:
     """Parallel edges and those of weight 0 have properties of their own, so no other may fail because of them."""
-    return _any_input(**options).map(_without_zeros)
-
-
-def _without_zeros(given: GraphCase) -> GraphCase:
-    return _graph(given.labels, given.weighted_edges)
+    return _any_input(**options).map(GraphCase.without_zeros)
 
 
 def _with_zero(given: GraphCase, u: int, v: int) -> Trial:
@@ -159,13 +155,9 @@ def _permutations(draw: st.DrawFn) -> Trial:
     return given, _renumbered(renamed, draw(st.permutations(range(given.n))))
 
 
-def _has_parallels(given: GraphCase) -> bool:
-    return len({frozenset(edge) for edge in given.edges}) < len(given.edges)
-
-
 def _with_sums(given: GraphCase) -> Trial:
     graph, labels = given.arguments()
-    return given, _graph(given.labels, GraphCase.of(graph.merged(), labels).weighted_edges)
+    return given, GraphCase.of(graph.merged(), labels).without_zeros()
 
 
 def _small_parallels(n: int) -> Iterator[Trial]:
@@ -208,7 +200,7 @@ def _small_improvements(n: int) -> Iterator[Trial]:
 def _improvements(draw: st.DrawFn) -> Trial:
     given = draw(_drawn())
     graph, _ = given.arguments()
-    return given, _without_zeros(GraphCase.of(draw(strategies.improvements(graph, given.labels)), given.labels))
+    return given, GraphCase.of(draw(strategies.improvements(graph, given.labels)), given.labels).without_zeros()
 
 
 def _small_coarsenings(n: int) -> Iterator[Trial]:
@@ -296,7 +288,7 @@ PROPERTIES = (
         ("parallel", "summed"),
         same_score,
         _small_parallels,
-        _drawn(parallel_edges=True).filter(_has_parallels).map(_with_sums),
+        _drawn(parallel_edges=True).filter(lambda given: "parallel_edges" in given.features).map(_with_sums),
     ),
     Property(
         "zero_weight",

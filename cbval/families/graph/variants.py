@@ -1,13 +1,13 @@
 """The conventions and the slips of libraries' graph metrics."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
 from cbval.cases.graphs import GraphCase, WeightedEdge
-from cbval.metrics.exact import Value, divide, total
+from cbval.metrics.exact import Rational, Value, divide, total
 from cbval.metrics.exact.graph import (
     Cluster,
     ExactGraph,
@@ -22,7 +22,7 @@ from cbval.metrics.exact.graph import (
     per_pair,
     surprise,
 )
-from cbval.oracle.variants import ALL, Variant, in_bits
+from cbval.oracle.variants import ALL, Variant, Variants, in_bits
 
 
 def _edit(name: str, meaning: str, area: str, weight: Callable[[int, int, float], float]) -> Variant:
@@ -45,17 +45,28 @@ class _ShortDegreeCase(GraphCase):
         return _ShortDegrees(self.n, self.edges, self.weights, self.labels)
 
 
-def _signed_surprise(g: Profile) -> Value:
-    sparser = g.inside * g.pairs < g.m * g.pairs_inside
-    return -surprise(g) if sparser else surprise(g)
+def signed(prefix: str, surprise: Callable[..., Value], cluster_significance: Callable[..., Rational]) -> Variants:
+    """Two conventions that directed graphs have too, given a family's exact definitions and the prefix of its names."""
 
+    def signed_surprise(g: Profile) -> Value:
+        sparser = g.inside * g.pairs < g.m * g.pairs_inside
+        return -surprise(g) if sparser else surprise(g)
 
-def _signed_significance(g: Profile) -> Value:
-    def term(s: Cluster) -> Fraction:
-        sparser = s.joined_pairs * g.pairs < g.joined_pairs * s.pairs
-        return -cluster_significance(g, s) if sparser else cluster_significance(g, s)
+    def signed_significance(g: Profile) -> Value:
+        def term(s: Cluster) -> Rational:
+            sparser = s.joined_pairs * g.pairs < g.joined_pairs * s.pairs
+            return -cluster_significance(g, s) if sparser else cluster_significance(g, s)
 
-    return float(g.sum(term)) if g.pairs else math.nan
+        return float(g.sum(term)) if g.pairs else math.nan
+
+    readings = (
+        ("surprise", "is negative when clusters hold less weight than chance gives", signed_surprise),
+        ("significance", "counts a cluster that is sparser than the graph as negative", signed_significance),
+    )
+    return tuple(
+        Variant(f"signed_{name}", prefix + name, meaning, formula=formula, bounds=(-math.inf, math.inf))
+        for name, meaning, formula in readings
+    )
 
 
 def _over_own_median(g: Profile, s: Cluster) -> Value:
@@ -116,20 +127,7 @@ CONVENTIONS = (
         "takes n_S^2 / 2 for the pairs in a cluster, and divides by the total weight",
         formula=lambda g, **parameters: divide(_with_squared_sizes(g, **parameters), g.m or math.nan),
     ),
-    Variant(
-        "signed_surprise",
-        "surprise",
-        "is negative when clusters hold less weight than chance gives",
-        formula=_signed_surprise,
-        bounds=(-math.inf, math.inf),
-    ),
-    Variant(
-        "signed_significance",
-        "significance",
-        "counts a cluster that is sparser than the graph as negative",
-        formula=_signed_significance,
-        bounds=(-math.inf, math.inf),
-    ),
+    *signed("", surprise, cluster_significance),
     Variant(
         "isolated_undefined",
         "max_odf average_odf embeddedness",
@@ -167,8 +165,8 @@ CONVENTIONS = (
 )
 
 
-def _last_per_pair(edges: list[WeightedEdge]) -> Iterable[WeightedEdge]:
-    return {frozenset((u, v)): (u, v, weight) for u, v, weight in edges}.values()
+def _first_per_pair(case: GraphCase) -> GraphCase:
+    return case.with_edges(reversed(case.weighted_edges)).one_per_pair()
 
 
 def _without_isolated(case: GraphCase) -> GraphCase:
@@ -200,9 +198,10 @@ def _keeping_edges(name: str, meaning: str, area: str, kept: Callable[[list[Weig
 _IGNORED = "ignores parallel edges: it keeps one edge of each pair, where they should add up"
 _COUNTS = "returns counts of edges, not fractions of each vertex's degree"
 
-SLIPS = (
-    _keeping_edges("parallel_edges_ignored", _IGNORED, "parallel_edges", _last_per_pair),
-    _keeping_edges("parallel_edges_ignored", _IGNORED, "parallel_edges", lambda edges: _last_per_pair(edges[::-1])),
+#: These misread the input, so directed graphs have them too.
+SLIPS_OF_INPUT = (
+    Variant("parallel_edges_ignored", ALL, _IGNORED, "parallel_edges", "parallel_edges", GraphCase.one_per_pair),
+    Variant("parallel_edges_ignored", ALL, _IGNORED, "parallel_edges", "parallel_edges", _first_per_pair),
     _keeping_edges(
         "self_loops_ignored",
         "ignores self-loops",
@@ -220,6 +219,10 @@ SLIPS = (
         lambda u, v, w: w or 1,
     ),
     Variant("isolated_dropped", ALL, "leaves out isolated vertices", group="vertices", edit=_without_isolated),
+)
+
+SLIPS = (
+    *SLIPS_OF_INPUT,
     Variant("counts_not_fractions", "max_odf", _COUNTS, formula=lambda g, s: max(v.outer for v in s.members)),
     Variant("counts_not_fractions", "average_odf", _COUNTS, formula=lambda g, s: s.cut / s.n),
     Variant("not_divided", "expansion cut_ratio conductance", "returns the cut, undivided", formula=lambda g, s: s.cut),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -71,7 +72,7 @@ def _permutations(draw: st.DrawFn) -> Trial:
     return given, LabelCase(truth, predicted)
 
 
-def _swapped(given: LabelCase) -> Trial:
+def both_ways(given: Any) -> Trial:
     return given, given.swapped()
 
 
@@ -185,8 +186,8 @@ PROPERTIES = (
         "Swapping the truth and the prediction leaves the score as it is.",
         ("A, B", "B, A"),
         same_score,
-        lambda n: map(_swapped, _small_pairs(n)),
-        _pairs().map(_swapped),
+        lambda n: map(both_ways, _small_pairs(n)),
+        _pairs().map(both_ways),
     ),
     Property(
         "distance",

@@ -28,7 +28,7 @@ class Cluster:
     inside: Rational = 0
     leaving: Rational = 0
     entering: Rational = 0
-    joined: int = 0
+    joined_pairs: int = 0
 
     @property
     def pairs(self) -> int:
@@ -50,13 +50,13 @@ class Network:
             start, end = self.clusters[labels[each.source]], self.clusters[labels[each.target]]
             if start is end:
                 start.inside += each.weight
-                start.joined += each.joined
+                start.joined_pairs += each.joined
             else:
                 start.leaving += each.weight
                 end.entering += each.weight
         self.n = repeats * sum(counts)
         self.m, self.inside = self.sum(lambda s: s.inside + s.leaving), self.sum(lambda s: s.inside)
-        self.joined = repeats * sum(each.joined for each in self.arcs)
+        self.joined_pairs = repeats * sum(each.joined for each in self.arcs)
         self.pairs, self.pairs_inside = self.n * (self.n - 1), int(self.sum(lambda s: s.pairs))
 
     def sum(self, term: Callable[[Cluster], Rational]) -> Fraction:
@@ -112,8 +112,8 @@ def directed_density_ratio(g: Network) -> Value:
 
 
 def directed_performance(g: Network) -> Value:
-    joined_inside = g.sum(lambda s: s.joined)
-    return 1 - per_pair((g.pairs_inside - joined_inside) + (g.joined - joined_inside), g.pairs)
+    joined_inside = g.sum(lambda s: s.joined_pairs)
+    return 1 - per_pair((g.pairs_inside - joined_inside) + (g.joined_pairs - joined_inside), g.pairs)
 
 
 def directed_cpm(g: Network, resolution: Fraction = Fraction(1)) -> Value:
@@ -131,7 +131,9 @@ def directed_surprise(g: Network) -> Value:
 
 
 def cluster_significance(g: Network, s: Cluster) -> Rational:
-    return s.pairs and s.pairs * Fraction(divergence(Fraction(s.joined, s.pairs), Fraction(g.joined, g.pairs)))
+    if not s.pairs:
+        return 0
+    return s.pairs * Fraction(divergence(Fraction(s.joined_pairs, s.pairs), Fraction(g.joined_pairs, g.pairs)))
 
 
 def directed_significance(g: Network) -> Value:

@@ -57,7 +57,7 @@ class Diagnosis:
         #: The explanations that fit equally well.
         self._rivals: list[Variants] = [()]
         self._range = (math.inf, -math.inf)
-        if any(each.judge(declared).symptoms for each in observations):
+        if any(each.assess(declared).symptoms for each in observations):
             self._explainer = Explainer(metric, declared, observations)
             self._diagnose()
 
@@ -77,11 +77,11 @@ class Diagnosis:
 
     def symptoms(self, observation: Observation, found: Variants | None = None) -> frozenset[str]:
         """What is wrong with an answer beyond what was found."""
-        judgement = observation.judge(self.variants if found is None else combined(self.declared, found))
+        assessment = observation.assess(self.variants if found is None else combined(self.declared, found))
         low, high = self._range
-        if "out_of_range" in judgement.symptoms and all(not (y < low or y > high) for y in judgement.choices):
-            return judgement.symptoms - {"out_of_range"}
-        return judgement.symptoms
+        if "out_of_range" in assessment.symptoms and all(not (y < low or y > high) for y in assessment.choices):
+            return assessment.symptoms - {"out_of_range"}
+        return assessment.symptoms
 
     def example(self, failures: Sequence[Observation], shows: Test) -> Observation:
         """The smallest failure, after every single simplification that still shows the cause."""
@@ -102,7 +102,7 @@ class Diagnosis:
     def _is_muddled(self, observation: Observation) -> tuple[bool, bool]:
         """An example should not be one on which two faults cancel, and a wrong number shows more than a NaN does."""
         numbers = observation.numbers
-        return not observation.judge(self.declared).symptoms, not numbers or not all(map(math.isfinite, numbers))
+        return not observation.assess(self.declared).symptoms, not numbers or not all(map(math.isfinite, numbers))
 
     def _diagnose(self) -> None:
         self._separate_unrepeatable()
@@ -132,7 +132,7 @@ class Diagnosis:
         return "value" in self.symptoms(observation)
 
     def _gives_wrong_numbers(self, observation: Observation) -> bool:
-        return observation.numbers is not None and bool(observation.judge(self.declared).symptoms)
+        return observation.numbers is not None and bool(observation.assess(self.declared).symptoms)
 
     def _is_slip(self, variant: Variant | None) -> bool:
         return variant not in conventions_of(self.metric).values()
@@ -215,7 +215,7 @@ class Diagnosis:
 
         def depends(observation: Observation) -> bool:
             ordered = observation.case.in_order()
-            if ordered == observation.case or not observation.judge(self.declared).symptoms:
+            if ordered == observation.case or not observation.assess(self.declared).symptoms:
                 return False
             twin = self.ask(ordered)
             same_answer = twin is not None and str(twin.rights(self.declared)) == str(observation.rights(self.declared))

@@ -104,7 +104,7 @@ class Explainer:
     def _holds(self, found: Variants, added: Variants, queue: list[Observation]) -> bool:
         variants = combined(self.declared, found)
         for place, each in enumerate(queue):
-            if each.judge(variants).symptoms & {"value", "length"}:
+            if each.assess(variants).symptoms & {"value", "length"}:
                 queue.insert(0, queue.pop(place))
                 return False
         # Leaving values undefined would excuse any, so it explains only a choice that is made every time.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from cbval.oracle.diagnosis import Cause, Diagnosis
 from cbval.oracle.diagnosis.explaining import decimals
 from cbval.oracle.diagnosis.symptoms import SYMPTOMS, differ
-from cbval.oracle.large import DIVISORS, SMALLEST_SCALE, LargeCase, Limit, Series
+from cbval.oracle.large import DIVISORS, SMALLEST_SCALE, LargeCase, LargeSeries, Limit
 from cbval.oracle.reference import Observation, close
 
 #: The limits past which floats skip whole numbers.
@@ -32,7 +32,7 @@ class SizeCheck:
         self.compared: list[Observation] = []
         self.gap = "" if self.conformance.series else "cbval has no large cases for it"
         self._limits: set[Limit] = set()
-        self._observed: dict[tuple[Series, int], Observation] = {}
+        self._observed: dict[tuple[LargeSeries, int], Observation] = {}
 
     def run(self) -> None:
         for series in self.conformance.series:
@@ -43,7 +43,7 @@ class SizeCheck:
                 except _Declined:
                     continue
 
-    def _check(self, series: Series) -> None:
+    def _check(self, series: LargeSeries) -> None:
         passing, top = SMALLEST_SCALE - 1, 0
         seconds: list[float] = []
         obscured = False
@@ -83,12 +83,12 @@ class SizeCheck:
         power = min(math.log(seconds[1] / seconds[0], DIVISORS[0] / DIVISORS[1]), 2) if len(seconds) > 1 else 1.0
         return bool(seconds[-1] * DIVISORS[len(seconds) - 1] ** power > self.timeout)
 
-    def _below_known_limits(self, series: Series, scale: int) -> int:
+    def _below_known_limits(self, series: LargeSeries, scale: int) -> int:
         if not self._limits:
             return scale
         return min([scale, *(each - 1 for each, own in series.thresholds.items() if self._limits.intersection(own))])
 
-    def _observe(self, series: Series, scale: int, case: LargeCase | None = None) -> Observation:
+    def _observe(self, series: LargeSeries, scale: int, case: LargeCase | None = None) -> Observation:
         """A ``case`` of the ladder is shared by all metrics, and keeps its JSON."""
         if case or (series, scale) not in self._observed:
             observation = self.diagnosis.ask(case if case and case.scale == scale else series.member(scale))
@@ -99,10 +99,10 @@ class SizeCheck:
             self._observed[series, scale] = observation
         return self._observed[series, scale]
 
-    def _fails(self, series: Series, scale: int) -> bool:
+    def _fails(self, series: LargeSeries, scale: int) -> bool:
         return bool(self.diagnosis.symptoms(self._observe(series, scale)))
 
-    def _is_earlier_fault(self, series: Series, failure: Observation) -> bool:
+    def _is_earlier_fault(self, series: LargeSeries, failure: Observation) -> bool:
         """Whether a fault that shows on small cases may be what shows here."""
         diagnosis = self.diagnosis
         if diagnosis.tainted and diagnosis.tainted(failure) and "value" in diagnosis.symptoms(failure):
@@ -113,7 +113,7 @@ class SizeCheck:
         alike = edited or any(each.name == "input_order" or each.shows(failure) for each in earlier)
         return alike and any(self._fails(series, SMALLEST_SCALE + step) for step in range(_STEPS))
 
-    def _trace(self, series: Series, passing: int, failing: int) -> None:
+    def _trace(self, series: LargeSeries, passing: int, failing: int) -> None:
         """Bisect to a member that fails while the one below it passes."""
         worst = self._observe(series, failing)
         slight = self._is_near(worst, absolute=1e-9)
@@ -140,7 +140,7 @@ class SizeCheck:
         pairs = zip(got, rights, strict=False)
         return len(got) == len(rights) and all(close(y, x, absolute, 1e-4) or x != x for y, x in pairs)
 
-    def _seek_jump(self, series: Series, top: int) -> None:
+    def _seek_jump(self, series: LargeSeries, top: int) -> None:
         """A wrong formula still changes smoothly along a series, where an overflow jumps just at its limit."""
         spent = 0.0
         for scale, reached in series.thresholds.items():
@@ -151,7 +151,7 @@ class SizeCheck:
                     return
                 spent += 3 * self.seconds()
 
-    def _jumps(self, series: Series, scale: int) -> bool:
+    def _jumps(self, series: LargeSeries, scale: int) -> bool:
         def step(to: int) -> float:
             return _distance(self._observe(series, to - 1), self._observe(series, to))
 
@@ -161,7 +161,7 @@ class SizeCheck:
         jump = step(scale)
         return jump > noise and all(jump > _JUMP * step(scale - back) for back in range(1, _STEPS + 1))
 
-    def _record(self, series: Series, scale: int, limits: list[Limit], slight: bool) -> None:
+    def _record(self, series: LargeSeries, scale: int, limits: list[Limit], slight: bool) -> None:
         failure = self._observe(series, scale)
         if limits := self._told_apart(series, limits):
             self._limits.update(limits)
@@ -181,7 +181,7 @@ class SizeCheck:
         detail = ", ".join(map(str, limits)) or (series.name if slight else f"{series.name} {scale}")
         self.causes.append(Cause(name, message, [failure], lambda _: False, detail))
 
-    def _told_apart(self, origin: Series, limits: list[Limit]) -> list[Limit]:
+    def _told_apart(self, origin: LargeSeries, limits: list[Limit]) -> list[Limit]:
         """Of the counts that reach a limit together, those at whose limit the fault begins in another series too."""
         for series in (*self.conformance.tiebreakers, *self.conformance.series):
             for scale, own in series.thresholds.items() if len(limits) > 1 and series is not origin else ():
@@ -191,7 +191,7 @@ class SizeCheck:
                     limits = reached
         return limits
 
-    def _begins(self, series: Series, scale: int) -> bool:
+    def _begins(self, series: LargeSeries, scale: int) -> bool:
         try:
             if not self._fails(series, scale - 1):
                 return self._fails(series, scale)

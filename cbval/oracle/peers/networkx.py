@@ -24,16 +24,17 @@ def _modularity(n: int, edges: Any, weights: Any, labels: list[int], resolution:
     return nx.community.modularity(as_graph(n, edges, weights, directed), communities(labels), resolution=resolution)
 
 
-def _quality(place: int) -> Callable[..., Any]:
+def _quality(name: str) -> Callable[..., Any]:
     def compute(n: int, edges: Any, weights: Any, labels: list[int], directed: bool = False) -> Any:
         graph = as_graph(n, edges, weights, directed)
-        if place and graph.is_multigraph():
+        if name == "performance" and graph.is_multigraph():
             raise Unsupported("performance is documented as -1 on a multigraph")
         if n < 2 or not edges:
             raise Unsupported("one call gives both coverage and performance, or neither")
         if max(labels) > 1000:
             raise Unsupported("the cost is quadratic in the number of clusters")
-        return nx.community.partition_quality(graph, communities(labels))[place]
+        coverage, performance = nx.community.partition_quality(graph, communities(labels))
+        return coverage if name == "coverage" else performance
 
     return compute
 
@@ -88,13 +89,13 @@ adapter = Adapter(
     nx.__version__,
     metrics={
         "modularity": _modularity,
-        "coverage": _quality(0),
-        "performance": _quality(1),
+        "coverage": _quality("coverage"),
+        "performance": _quality("performance"),
         "conductance": _per_cluster(nx.conductance),
         "normalized_cut": _per_cluster(nx.normalized_cut_size),
         "directed_modularity": partial(_modularity, directed=True),
-        "directed_coverage": partial(_quality(0), directed=True),
-        "directed_performance": partial(_quality(1), directed=True),
+        "directed_coverage": partial(_quality("coverage"), directed=True),
+        "directed_performance": partial(_quality("performance"), directed=True),
         "directed_conductance": partial(_per_cluster(nx.conductance), directed=True),
     },
     features=["weights", "parallel_edges", "self_loops", "parameters"],

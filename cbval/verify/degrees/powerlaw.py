@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import powerlaw
@@ -15,16 +15,8 @@ from cbval.verify.degrees.tail import Ratio, Tail
 _LOG_STEPS, _LOG_WEIGHTS = np.polynomial.legendre.leggauss(96)
 
 
-class PackageFit(NamedTuple):
+def package_fit(data: Histogram, tail: Tail) -> tuple[float, float, float, dict[str, Ratio]]:
     """Alpha, its standard error, the Kolmogorov-Smirnov distance, and a ratio per alternative."""
-
-    alpha: float
-    error: float
-    distance: float
-    ratios: dict[str, Ratio]
-
-
-def package_fit(data: Histogram, tail: Tail) -> PackageFit:
     _, above = data.split(tail.xmin)
     # The package's optimiser has absolute tolerances, so continuous data are brought to a unit scale.
     scale = 1 if tail.discrete else tail.xmin
@@ -40,7 +32,7 @@ def package_fit(data: Histogram, tail: Tail) -> PackageFit:
             # The truncated law contains the pure one, so it loses only when its optimiser stops short.
             ratios[other.name] = Ratio(0.0, 1.0) if other is _Truncated and log_ratio > 0 else Ratio(log_ratio, p)
         law = fit.power_law
-        return PackageFit(float(law.alpha), float(law.standard_err), float(law.D), ratios)
+        return float(law.alpha), float(law.standard_err), float(law.D), ratios
 
 
 class _OnDistinctValues:
