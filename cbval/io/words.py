@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import filterfalse, islice, repeat
 from string import digits
@@ -123,6 +124,12 @@ def resembles(words: Iterable[str], others: Iterable[str]) -> bool:
     return not {word.rstrip(digits) for word in words}.isdisjoint(word.rstrip(digits) for word in others)
 
 
+def distinct_names(words: list[str]) -> Names:
+    """Different words in their order: as integers, if all are whole numbers and no two are then the same."""
+    coded = Coded.from_words(np.arange(len(words)), words)
+    return take(coded.names, coded.codes) if len(coded.names) == len(words) else words
+
+
 def as_text(names: Names) -> list[str]:
     return names if isinstance(names, list) else list(map(str, names.tolist()))
 
@@ -197,8 +204,8 @@ def _two_spellings(names: list[str], kind: str) -> list[str]:
 
 def parse_numbers(source: Source, words: Sequence[str], line_of: LineOf) -> Floats:
     """A column of weights. A comma marks decimals or thousands, if all the words allow just one of the two."""
-    plain = words
-    if any("," in word for word in words):
+    plain, letters = words, "".join(words)
+    if "," in letters:
         misfits = [next(filterfalse(style.fullmatch, words), None) for style, _ in _COMMA_STYLES]
         if misfits.count(None) != 1:
             # Blame the word at which the style that held the longest breaks down.
@@ -207,13 +214,13 @@ def parse_numbers(source: Source, words: Sequence[str], line_of: LineOf) -> Floa
             raise _bad_weight(source, f"{quoted(word)} {cause}. Write plain numbers", line_of(words.index(word)))
         _, translation = _COMMA_STYLES[misfits.index(None)]
         plain = [word.translate(translation) for word in words]
-    numbers = np.fromiter(map(_float, plain), float, len(plain))
-    if np.isnan(numbers).any():
-        place = int(np.isnan(numbers).argmax())
-        raise _bad_weight(
-            source, f"{quoted(words[place])} is no number" if words[place] else "is missing", line_of(place)
-        )
-    return numbers
+    with suppress(ValueError):
+        numbers = np.fromiter(map(float, plain), float, len(plain))
+        if "_" not in letters and not np.isnan(numbers).any():
+            return numbers
+    place = next(place for place, word in enumerate(plain) if not _is_float(word))
+    fault = f"{quoted(words[place])} is no number" if words[place] else "is missing"
+    raise _bad_weight(source, fault, line_of(place))
 
 
 def parse_weights(source: Source, words: Sequence[str], line_of: LineOf) -> Floats:
@@ -236,8 +243,8 @@ def valid_weights(weights: Floats) -> Array:
     return (weights >= 0) & (weights <= MAX_WEIGHT)
 
 
-def _float(word: str) -> float:
+def _is_float(word: str) -> bool:
     try:
-        return np.nan if "_" in word else float(word)
+        return "_" not in word and not np.isnan(float(word))
     except ValueError:
-        return np.nan
+        return False
