@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cbval.core.arrays import Floats, chunks
+from cbval.core.arrays import Array, Floats, chunks, narrowest
 from cbval.core.graph import Graph
 from cbval.core.partition import Cover, Partition
 from cbval.core.randomness import stream
@@ -19,6 +19,10 @@ from cbval.metrics.graph.scoring import counts_of, evaluate, reasons_for_no_valu
 _BATCH, _TASK = 100_000, 5_000_000
 #: Each task is sent the whole graph, so a large one gets no more tasks than this.
 _MOST_TASKS = 64
+#: A cluster's lots fall this many standard deviations short of its size, so that it is seldom overdrawn.
+_LOTS, _SPARE = 2**16, 4
+#: With a smaller share of lots that are not blank, a plain shuffle is as fast.
+_WORTHWHILE = 0.85
 
 
 def shuffled_scores(
@@ -49,6 +53,32 @@ def shuffled_scores(
     return {metric.name: found.get(metric.name, np.full(shuffles, np.nan)) for metric in metrics}
 
 
+class Shuffler:
+    """Draws the labels ``codes`` in a uniformly random order, in a third of a shuffle's time if clusters are large.
+
+    Each vertex draws a lot, which names a cluster or is blank. The labels that are left over are shuffled into the
+    blanks. That treats all vertices alike and keeps the sizes, so every order is equally likely.
+    """
+
+    def __init__(self, codes: Array) -> None:
+        self.codes, self.sizes = codes, np.bincount(codes)
+        self.blank = len(self.sizes)
+        wanted = np.maximum(self.sizes - _SPARE * np.sqrt(self.sizes), 0)
+        lots = (_LOTS * wanted / max(len(codes), 1)).astype(np.int64)
+        self.labels = np.arange(self.blank + 1, dtype=narrowest(self.blank))
+        self.lots = np.repeat(self.labels, [*lots, _LOTS - lots.sum()]) if lots.sum() > _WORTHWHILE * _LOTS else None
+
+    def draw(self, rng: np.random.Generator) -> Array:
+        if self.lots is None:
+            return rng.permutation(self.codes)
+        while True:
+            drawn = self.lots.take(rng.integers(_LOTS, size=len(self.codes), dtype=np.uint16))
+            left_over = self.sizes - np.bincount(drawn, minlength=self.blank + 1)[: self.blank]
+            if left_over.min() >= 0:
+                drawn[drawn == self.blank] = rng.permutation(np.repeat(self.labels[: self.blank], left_over))
+                return drawn
+
+
 class _Scattered(Counts):
     """Counts of labels that keep few edges inside. Only those are tallied, and the known degrees give the rest."""
 
@@ -73,11 +103,13 @@ def _shuffle(
     shuffles: int,
     rng: np.random.Generator,
 ) -> list[dict[str, Floats]]:
+    shuffler = Shuffler(clustering.codes)
+
     def counts(copies: int) -> Counts:
         if isinstance(clustering, Cover):
             vertices = rng.permutation(graph.n)[clustering.vertices]
             return counts_of(graph, Cover(vertices, clustering.codes, clustering.clusters))
-        cases = [(graph, Partition(rng.permutation(clustering.codes), clustering.clusters)) for _ in range(copies)]
+        cases = [(graph, Partition(shuffler.draw(rng), clustering.clusters)) for _ in range(copies)]
         if copies > 1:
             return (DirectedCounts if graph.directed else Counts).of_batch(cases)
         return counts_of(*cases[0]) if degrees is None else _Scattered(*cases[0], degrees)

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from cbval.core.arrays import Bools, Ints
+from cbval.core.arrays import Bools, Floats, Ints
 from cbval.core.convert import as_any_graph
 from cbval.core.errors import whole_number
 from cbval.core.graph import Graph, ends_of, keys_of
@@ -25,6 +25,10 @@ from cbval.core.randomness import Rng, generator
 
 #: Rounds on a sparse graph, where they swap each edge about 12 times.
 _ROUNDS = 16
+#: Smaller rounds for each factor of e by which they must shrink.
+_SMALLER_ROUNDS = 6
+#: A vertex dominates a graph if it has more edges than this, and more than this share of them all.
+_HUB_DEGREE, _HUB_SHARE = 100, 1 / 8
 
 
 def rewire(graph: Any, *, rounds: int | None = None, rng: Rng = None) -> Graph:
@@ -35,41 +39,76 @@ def rewire(graph: Any, *, rounds: int | None = None, rng: Rng = None) -> Graph:
     degrees will block. In a directed graph every vertex keeps its in-degree, its out-degree and its number of
     neighbours that are joined to it both ways.
 
+    Parameters
+    ----------
+    graph : graph
+        In any form that `cbval.score` takes.
+    rounds : int, optional
+        The rounds of swaps, each of which proposes to move most of the edges. Hubs add smaller ones.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> rewire([(0, 1), (1, 2), (2, 3), (3, 4)], rng=0).degrees().tolist()
     [1.0, 2.0, 2.0, 2.0, 1.0]
     """
-    graph, random = canonical(as_any_graph(graph)), generator(rng)
+    rounds = None if rounds is None else whole_number("rounds", rounds)
+    return walk(canonical(as_any_graph(graph)), generator(rng), rounds)
+
+
+def walk(graph: Graph, rng: np.random.Generator, rounds: int | None = None, *, share: float = 1) -> Graph:
+    """`rewire` a `canonical` graph, for so many ``rounds`` or else for this ``share`` of the default."""
     if graph.directed:
-        return _rewire_arcs(graph, rounds, random)
+        return _walk_arcs(graph, rng, rounds, share)
     keys = graph.pair_keys()
     proper = graph.edges[:, 0] != graph.edges[:, 1]
     # Swaps are rarely free in a dense graph, so rewire the pairs that it lacks.
     dense = 4 * np.count_nonzero(proper) > graph.n * (graph.n - 1)
     moving = _complement(graph.n, keys[proper]) if dense else keys[proper]
-    forced = _forced(moving)
-    free = moving[~forced]
-    for _ in range(_enough_rounds(free) if rounds is None else whole_number("rounds", rounds)):
-        free = swap_round(free, random)
-    moving[~forced] = free
+    free = ~_forced(moving)
+    moving[free] = _swapped(moving[free], rng, rounds, share)
     keys[proper] = _complement(graph.n, moving) if dense else moving
     if graph.weights is None:
         return Graph.trusted(graph.n, ends_of(np.sort(keys)), None, graph.names)
     weights, order = graph.weights.copy(), np.argsort(keys)
-    weights[proper] = random.permutation(weights[proper])
+    weights[proper] = rng.permutation(weights[proper])
     return Graph.trusted(graph.n, ends_of(keys[order]), weights[order], graph.names)
 
 
-def _rewire_arcs(graph: Graph, rounds: int | None, rng: np.random.Generator) -> Graph:
+def _swapped(keys: Ints, rng: np.random.Generator, rounds: int | None, share: float) -> Ints:
+    """Most swaps with the edges of a dominant hub are blocked, so the other edges also get rounds of their own."""
+    degrees = _degrees(keys)
+    hub = degrees.argmax() if degrees.max(initial=0) > max(_HUB_DEGREE, _HUB_SHARE * len(keys)) else None
+    if rounds is None:
+        rounds = _enough_rounds(degrees if hub is None else np.delete(degrees, hub), share)
+    for size in _round_sizes(degrees, rounds, rng):
+        # In a random order, so that the whole round is symmetric as each half is.
+        for all_move in [True] if hub is None else rng.permutation([True, False]):
+            if all_move:
+                keys = swap_round(keys, rng, size=size)
+            else:
+                at_hub = np.logical_or(*(ends_of(keys) == hub))
+                keys = np.append(keys[at_hub], swap_round(keys[~at_hub], rng, size=size))
+    return keys
+
+
+def _walk_arcs(graph: Graph, rng: np.random.Generator, rounds: int | None, share: float) -> Graph:
     """Two opposite arcs keep their weights together."""
     keys, (single, up, down) = graph.pair_keys(), arc_kinds(graph)
     one_way, mutual = keys[single], keys[up]
-    for _ in range(_enough_rounds(np.append(one_way, mutual)) if rounds is None else whole_number("rounds", rounds)):
+    degrees = _degrees(np.append(one_way, mutual))
+    for size in _round_sizes(degrees, _enough_rounds(degrees, share) if rounds is None else rounds, rng):
         # In a random order, so that the whole round is symmetric as each half is.
         for arcs_move in rng.permutation([True, False]):
             if arcs_move:
-                one_way = swap_round(one_way, rng, mutual, directed=True)
+                one_way = swap_round(one_way, rng, mutual, directed=True, size=size)
             else:
-                mutual = swap_round(mutual, rng, keys_of(*ends_of(one_way)))
+                mutual = swap_round(mutual, rng, keys_of(*ends_of(one_way)), size=size)
     lower, higher = ends_of(rng.permutation(mutual))
     turn = (lower ^ higher) * rng.integers(2, size=len(mutual), dtype=np.bool_)
     keys[single] = rng.permutation(one_way)
@@ -101,13 +140,18 @@ def canonical(graph: Graph) -> Graph:
     return Graph.trusted(graph.n, ends, merged.weights[joined], graph.names, directed=graph.directed)
 
 
-def swap_round(keys: Ints, rng: np.random.Generator, taken: Ints | None = None, *, directed: bool = False) -> Ints:
-    """One step of the chain, on the pair keys of a simple graph. No edge moves to a pair that is ``taken``."""
+def swap_round(
+    keys: Ints, rng: np.random.Generator, taken: Ints | None = None, *, directed: bool = False, size: float = 1
+) -> Ints:
+    """One step of the chain, on the pair keys of a simple graph. No edge moves to a pair that is ``taken``.
+
+    A ``size`` below 1 makes that much fewer proposals.
+    """
     m = len(keys)
     if m < 2:
         return keys
-    # Smaller rounds free the edges between hubs, which some pair of a full round nearly always proposes.
-    pairs = min(int(rng.integers(1, m + 1)), m // 2)
+    # Any round may hold a single swap.
+    pairs = min(math.ceil(size * rng.integers(1, m + 1)), m // 2)
     keys = rng.permutation(keys)
     old = keys[: 2 * pairs].reshape(2, pairs)
     (a, c), (b, d) = old >> 32, old & 0xFFFFFFFF
@@ -157,12 +201,32 @@ def _forced(keys: Ints) -> Bools:
     return forced
 
 
-def _enough_rounds(keys: Ints) -> int:
+def _degrees(keys: Ints) -> Ints:
+    return np.bincount(ends_of(keys).ravel())
+
+
+def _enough_rounds(degrees: Ints, share: float = 1) -> int:
     """It depends on the degrees alone, so that every graph that has them runs the same chain."""
-    degrees = np.bincount(ends_of(keys).ravel()).astype(np.float64)
+    values, counts = np.unique_counts(degrees)
+    ends = max(degrees.sum(), 1)
+    joined = np.minimum(np.outer(values, values) / ends, 1)
+    drawn = values * counts / ends
     # How often a proposal meets an edge. A swap has six such chances to be blocked.
-    crowding = np.sum(degrees**2) ** 2 / max(degrees.sum(), 1) ** 3
-    return math.ceil(_ROUNDS * math.exp(min(6 * crowding, 3)))
+    crowding = drawn @ joined @ drawn
+    return math.ceil(share * _ROUNDS * math.exp(min(6 * crowding, 3)))
+
+
+def _round_sizes(degrees: Ints, rounds: int, rng: np.random.Generator) -> Floats:
+    """So many full rounds and, among them, the smaller ones that hubs need.
+
+    A full round proposes the edge between two hubs many times over, which blocks it. It is free where it is
+    proposed about once.
+    """
+    proposals = np.sort(degrees)[-2:].prod() / max(degrees.sum(), 1)
+    if proposals <= 1 or not rounds:
+        return np.ones(rounds)
+    smaller = np.geomspace(1, 1 / proposals, math.ceil(_SMALLER_ROUNDS * math.log(proposals)))
+    return rng.permutation(np.append(np.ones(rounds), smaller))
 
 
 def _complement(n: int, keys: Ints) -> Ints:

@@ -4,12 +4,16 @@ import math
 
 import numpy as np
 from graspologic_native import leiden_csr
+from scipy import sparse
 
-from cbval.core.adjacency import adjacency
+from cbval.core.adjacency import Matrix, adjacency
 from cbval.core.arrays import Ints
 from cbval.core.errors import InputError
 from cbval.core.graph import Graph
 from cbval.core.randomness import Rng, generator
+
+#: The library's time grows with the square of a hub's leaves, so more than this many are bundled.
+_MOST_LEAVES = 1000
 
 
 def leiden(graph: Graph, resolution: float = 1.0, *, iterations: int = 2, rng: Rng = None) -> Ints:
@@ -26,6 +30,9 @@ def leiden(graph: Graph, resolution: float = 1.0, *, iterations: int = 2, rng: R
     matrix = adjacency(_loops_as_leaves(graph))
     if not matrix.nnz:
         return np.arange(graph.n)
+    vertex_of = np.arange(matrix.shape[0])
+    if resolution <= 1 and np.diff(matrix.indptr).max() > _MOST_LEAVES:
+        matrix, vertex_of = _with_leaves_bundled(matrix)
     _, found = leiden_csr(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False),
@@ -35,8 +42,23 @@ def leiden(graph: Graph, resolution: float = 1.0, *, iterations: int = 2, rng: R
         iterations=iterations,
         seed=int(generator(rng).integers(2**63)),
     )
-    labels = np.fromiter(map(found.__getitem__, range(graph.n)), np.int64, graph.n)
-    return np.unique_inverse(labels).inverse_indices
+    labels = np.fromiter(map(found.__getitem__, range(len(found))), np.int64, len(found))
+    return np.unique_inverse(labels[vertex_of[: graph.n]]).inverse_indices
+
+
+def _with_leaves_bundled(matrix: Matrix) -> tuple[Matrix, Ints]:
+    """The leaves of each hub as one vertex, and the new number of every vertex.
+
+    Up to resolution 1, a leaf belongs with its neighbour, so the best modularity is the same.
+    """
+    leaves = np.flatnonzero(np.diff(matrix.indptr) == 1)
+    neighbours = matrix.indices[matrix.indptr[leaves]]
+    crowded = np.bincount(neighbours)[neighbours] > _MOST_LEAVES
+    bundle = np.arange(matrix.shape[0])
+    bundle[leaves[crowded]] = len(bundle) + neighbours[crowded]
+    kept, vertex_of = np.unique_inverse(bundle)
+    u, v = vertex_of.astype(np.int32)[np.array(matrix.tocoo().coords)]
+    return sparse.csr_array((matrix.data, (u, v)), shape=(len(kept), len(kept))), vertex_of
 
 
 def _loops_as_leaves(graph: Graph) -> Graph:

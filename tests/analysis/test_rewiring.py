@@ -70,7 +70,9 @@ def test_the_exact_transition_matrix_is_symmetric_and_uniform_after_the_default_
     # A round has one pair with probability 1/m, and otherwise two.
     start = np.array(keys_of(every_graph(degrees)[0]))
     step = (single / single[0].sum() + (len(start) - 1) * double / double[0].sum()) / len(start)
-    assert np.allclose(np.linalg.matrix_power(step, rewiring._enough_rounds(start)), 1 / len(step), rtol=1e-4, atol=0)
+    assert np.allclose(
+        np.linalg.matrix_power(step, rewiring._enough_rounds(np.array(degrees))), 1 / len(step), rtol=1e-4, atol=0
+    )
 
 
 def test_a_round_that_checks_only_its_proposals_is_not_symmetric(monkeypatch):
@@ -150,7 +152,9 @@ def test_edges_that_are_held_still_are_in_every_graph_of_their_degrees(n):
 
 def test_an_ego_network_is_rewired_among_the_friends(monkeypatch):
     moved = []
-    monkeypatch.setattr(rewiring, "swap_round", lambda keys, rng: moved.append(len(keys)) or swap_round(keys, rng))
+    monkeypatch.setattr(
+        rewiring, "swap_round", lambda keys, rng, size: moved.append(len(keys)) or swap_round(keys, rng)
+    )
     ego = nx.wheel_graph(60)
     rewired = rewire(ego, rng=0)
     assert set(moved) == {59}
@@ -161,3 +165,28 @@ def test_an_ego_network_is_rewired_among_the_friends(monkeypatch):
 def test_weights_are_dealt_at_random_even_where_no_edge_can_move():
     star = Graph(5, [(0, 1), (0, 2), (0, 3), (0, 4)], [9, 1, 1, 1])
     assert {rewire(star, rng=seed).weights.argmax() for seed in range(60)} == {0, 1, 2, 3}
+
+
+def test_the_chain_around_a_hub_is_uniform(monkeypatch):
+    monkeypatch.setattr(rewiring, "_HUB_DEGREE", 0)
+    assert uniformity(lambda graph, rng: rewire(graph, rng=rng).pair_keys(), [3, 2, 2, 1, 1, 1], 15) > ALPHA
+
+
+def test_a_near_star_loses_its_blocks_in_about_the_work_of_any_graph(monkeypatch):
+    moved = []
+    monkeypatch.setattr(
+        rewiring, "swap_round", lambda keys, rng, size: moved.append(len(keys)) or swap_round(keys, rng)
+    )
+    sample = l_partition([100] * 4, 0.05, 0, rng=0)
+    edges = [*sample.graph.edges.tolist(), *((400, vertex) for vertex in range(10, 10_000) if vertex != 400)]
+    rewired = rewire(edges, rng=0).edges
+    u, v = sample.labels[rewired[rewired.max(axis=1) < 400].T]
+    assert np.mean(u == v) == pytest.approx(1 / 4, abs=0.06)
+    assert sum(moved) < 40 * len(edges)
+
+
+def test_large_hubs_end_up_joined_to_each_other():
+    """Nearly every graph of these degrees has all ten edges between the hubs, and this one starts with none."""
+    leaves = np.arange(5, 20_000)
+    rewired = rewire(np.column_stack([leaves % 5, leaves]), rng=0)
+    assert np.count_nonzero(rewired.edges.max(axis=1) < 5) >= 9

@@ -44,3 +44,9 @@ def test_graphs_with_little_in_them():
     assert leiden(Graph(3, [(0, 1), (1, 2)]), 0, rng=0).tolist() == [0, 0, 0]
     with pytest.raises(InputError, match="resolution"):
         leiden(NOISE, float("nan"))
+
+
+def test_bundling_a_hubs_leaves_keeps_the_clusters():
+    hub = np.repeat([0, 1], [1500, 1200])
+    graph = Graph(2704, [(0, 1), (2702, 2702), *zip(hub, range(2, 2702), strict=True)])
+    assert cbval.compare([0, 1, *hub, 2, 3], leiden(graph, rng=0), "ari")["ari"] == 1

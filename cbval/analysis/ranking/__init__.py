@@ -176,11 +176,19 @@ def rank(
     agreement = None if truth is None else with_truth(truth, graph, clusterings)
 
     progress = progress or notebook_progress()
-    scores, chance = {}, {}
+    scores: dict[str, Scores] = {}
+    chance: dict[str, dict[str, float]] = {}
     for name, clustering in clusterings.items():
-        scores[name] = score(graph, clustering, chosen, directed=graph.directed, **parameters)
-        if shuffles:
+        # A sweep of resolutions often finds one partition several times.
+        twin = next((other for other in scores if _same(clustering, clusterings[other])), None)
+        if twin is None:
+            scores[name] = score(graph, clustering, chosen, directed=graph.directed, **parameters)
+        else:
+            scores[name] = scores[twin]
+        if shuffles and twin is None:
             chance[name] = _chance_levels(graph, clustering, scores[name], chosen, parameters, shuffles, seed)
+        elif shuffles and twin is not None:
+            chance[name] = dict(chance[twin])
         if progress:
             progress("scoring partitions", len(scores), len(clusterings))
     by_metric = {metric.name: _standing(metric, scores, parameters) for metric in chosen}
@@ -203,6 +211,12 @@ def _clustering(name: str, labels: Any, graph: Graph) -> Partition | Cover:
         raise InputError(f"Partition {name!r}: {error}") from None
 
 
+def _same(first: Partition | Cover, second: Partition | Cover) -> bool:
+    if not (isinstance(first, Partition) and isinstance(second, Partition)):
+        return False
+    return np.array_equal(first.codes, second.codes) and list(first.clusters) == list(second.clusters)
+
+
 def _chance_levels(
     graph: Graph,
     clustering: Partition | Cover,
@@ -214,6 +228,8 @@ def _chance_levels(
 ) -> dict[str, float]:
     if isinstance(clustering, Partition):
         k = len(scores.sizes)
+        if k in (1, graph.n):  # No shuffle changes these.
+            return dict(scores.overall)
         # From the sizes alone, so that candidates of equal sizes get equal chance levels.
         clustering = Partition(np.repeat(np.arange(k, dtype=narrowest(k)), np.sort(scores.sizes)), range(k))
     found = shuffled_scores(graph, clustering, metrics, parameters, shuffles=shuffles, seed=seed, workers=Workers())

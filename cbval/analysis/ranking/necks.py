@@ -16,7 +16,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from cbval.analysis.geometry import edges_between
 from cbval.core.adjacency import Matrix
-from cbval.core.arrays import Array, Floats, Ints
+from cbval.core.arrays import Array, Floats, Ints, offsets
 from cbval.core.workers import Progress
 
 #: The weight of an edge that lies on no triangle. Such shortcuts would hide the necks of small worlds.
@@ -82,7 +82,7 @@ def separate_groups(
     pieces = _connected_pieces(matrix, codes)
     between = edges_between(matrix, pieces)
     components, joins = _join(between)
-    ruler = _Ruler(matrix, pieces, between, rng)
+    ruler = _Ruler(matrix, pieces, between, components, rng)
     for done, group in enumerate(joins, 1):
         # The harmonic mean: a small part must be judged against an equally small share of a large one.
         volume = 2 / sum(1 / part.volume for part in group.parts)
@@ -178,10 +178,17 @@ def _several_are_solid(components: list[_Group], ruler: "_Ruler") -> bool:
 class _Ruler:
     """Measures the width of groups, across their longest axis."""
 
-    def __init__(self, matrix: Matrix, pieces: Array, between: Matrix, rng: np.random.Generator) -> None:
-        self.matrix, self.between, self.rng = matrix, between, rng
-        self.volume = float(between.sum())
-        self.members = np.split(np.argsort(pieces, kind="stable"), np.cumsum(np.bincount(pieces))[:-1])
+    def __init__(
+        self, matrix: Matrix, pieces: Array, between: Matrix, components: list[_Group], rng: np.random.Generator
+    ) -> None:
+        # In the order of the tree every group is a slice, which takes no longer to cut out than the group is large.
+        order = np.concatenate([each.pieces for each in components])
+        self.place = np.argsort(order)
+        vertices = np.argsort(self.place[pieces], kind="stable")
+        self.matrix, self.between = matrix[vertices][:, vertices], between[order][:, order]
+        self.sizes = np.bincount(pieces)[order]
+        self.bounds = offsets(self.sizes)
+        self.volume, self.rng = float(between.sum()), rng
 
     def width(self, group: _Group) -> _Width:
         if group.width is None:
@@ -191,16 +198,18 @@ class _Ruler:
         return group.width
 
     def _measure(self, group: _Group) -> _Width:
-        members = [self.members[piece] for piece in group.pieces]
-        vertices = np.concatenate(members)
-        if len(vertices) < 4:
+        first = self.place[group.pieces[0]]
+        pieces = slice(first, first + len(group.pieces))
+        vertices = slice(self.bounds[pieces.start], self.bounds[pieces.stop])
+        size = vertices.stop - vertices.start
+        if size < 4:
             return _Width(_SHORTCUT, 1.0, group.volume)
         # The axis of the pieces is a start from which even a very long group converges in a few steps.
-        start = self.rng.normal(scale=0.01, size=len(vertices))
-        if 2 < len(members) <= _MOST_PIECES and len(vertices) > _DENSE:
-            coarse = _longest_axis(self.between[group.pieces][:, group.pieces])
-            start += np.repeat(coarse / coarse.std(), [len(each) for each in members])
-        inside = self.matrix[vertices][:, vertices]
+        start = self.rng.normal(scale=0.01, size=size)
+        if 2 < len(group.pieces) <= _MOST_PIECES and size > _DENSE:
+            coarse = _longest_axis(self.between[pieces, pieces])
+            start += np.repeat(coarse / coarse.std(), self.sizes[pieces])
+        inside = self.matrix[vertices, vertices]
         return _Width(*_across(inside, _longest_axis(inside, start)), group.volume)
 
 

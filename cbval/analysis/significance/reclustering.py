@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cbval.analysis.algorithms import ALGORITHMS, Algorithm, cluster
-from cbval.analysis.rewiring import canonical, rewire
+from cbval.analysis.rewiring import canonical, walk
 from cbval.analysis.significance.weights import ArcEffects, VertexEffects
 from cbval.core.arrays import Floats, chunks
 from cbval.core.graph import Graph
@@ -20,6 +20,8 @@ from cbval.stats.ties import at_least, oriented
 #: Runs on the real graph. A partition that is below them all is no typical result of the algorithm.
 RUNS = 9
 _EDGES_PER_TASK = 5_000
+#: A null graph is two walks from the real one, so each is half as long as that of `cbval.rewire`.
+_WALK = 0.5
 
 
 class Reclustering:
@@ -30,9 +32,9 @@ class Reclustering:
     ) -> None:
         self.algorithm, self.metrics, self.parameters, self.seed = algorithm, metrics, parameters, seed
         self.graph = canonical(graph.nameless())
-        # Besag and Clifford (1989): if the null graphs are each one walk from a hub that is one walk from
-        # the real graph, then under the null all are exchangeable, however slowly the walk mixes.
-        self.hub = rewire(self.graph, rng=stream(seed, "hub"))
+        # Besag and Clifford (1989): if the null graphs are each one walk from a midpoint that is one walk
+        # from the real graph, then under the null all are exchangeable, however slowly the walk mixes.
+        self.midpoint = walk(self.graph, stream(seed, "hub"), share=_WALK)
         model = ArcEffects if graph.directed else VertexEffects
         self.effects = None if self.graph.weights is None else model(self.graph, stream(seed, "weights"))
 
@@ -84,7 +86,7 @@ class Reclustering:
             )
         if self.graph.weights is not None:
             notes.append("The new edges got weights that keep what the vertices explain. The rest was dealt at random.")
-        kept = np.isin(self.hub.pair_keys(), self.graph.pair_keys(), assume_unique=True).mean()
+        kept = np.isin(self.midpoint.pair_keys(), self.graph.pair_keys(), assume_unique=True).mean()
         if kept > 0.5:
             notes.append(f"The degrees leave little freedom: a rewired graph still has {kept:.0%} of the edges.")
         return notes
@@ -97,7 +99,7 @@ class Reclustering:
         return [self._null_score(rng) for rng in streams]
 
     def _null_score(self, rng: np.random.Generator) -> dict[str, float]:
-        graph = rewire(self.hub, rng=rng)
+        graph = walk(self.midpoint, rng, share=_WALK)
         if self.effects is not None:
             graph = self.effects.weigh(graph, rng)
         return score(graph, self._cluster(graph, rng), self.metrics, **self.parameters).overall

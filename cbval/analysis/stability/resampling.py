@@ -7,14 +7,14 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from cbval.analysis.algorithms import Algorithm, cluster
-from cbval.analysis.geometry import membership
 from cbval.core.adjacency import adjacency
 from cbval.core.arrays import Array, Floats, Ints
 from cbval.core.graph import Graph
 from cbval.core.partition import Partition
 from cbval.core.randomness import stream
 from cbval.core.workers import Progress
-from cbval.metrics.labels.comparing import compare
+from cbval.metrics import LABELS
+from cbval.metrics.labels.contingency import Contingency
 
 #: Resolutions are tried in steps of the square root of 2, up to this many each way from 1.
 _STEPS, _STEPS_BEYOND = 28, 4
@@ -75,20 +75,20 @@ class Resampling:
 
 def _induced(graph: Graph, chosen: Array) -> tuple[Graph, Ints]:
     """The graph on the ``chosen`` vertices, and their numbers. Those left with no edge cannot be placed, and go."""
-    kept = chosen[graph.edges].all(axis=1)
-    present = np.bincount(graph.edges[kept].ravel(), minlength=graph.n) > 0
+    kept = np.logical_and(*chosen[graph.edges.T])
+    ends = graph.edges.T.compress(kept, axis=1)
+    present = np.bincount(ends.ravel(), minlength=graph.n) > 0
     number = np.cumsum(present) - 1
     weights = None if graph.weights is None else graph.weights[kept]
-    ends = number[graph.edges[kept].T]
-    return Graph.trusted(int(present.sum()), ends, weights, directed=graph.directed), np.flatnonzero(present)
+    return Graph.trusted(int(present.sum()), number[ends], weights, directed=graph.directed), np.flatnonzero(present)
 
 
 def _match(codes: Array, clusters: int, found: Partition) -> Match:
-    shared = (membership(codes).T @ membership(found.codes)).tocoo()
-    sizes, found_sizes = np.bincount(codes, minlength=clusters), np.bincount(found.codes)
-    best = np.zeros(clusters)
-    np.maximum.at(best, shared.row, shared.data / (sizes[shared.row] + found_sizes[shared.col] - shared.data))
+    table = Contingency(codes, found)
+    union = table.classes.size_at_cell + table.clusters.size_at_cell - table.cells
+    best, sizes = np.zeros(clusters), np.bincount(codes, minlength=clusters)
+    np.maximum.at(best, np.asarray(table.classes.names)[table.classes.group_of_cell], table.cells / union)
     if len(found.clusters) == 1 < np.count_nonzero(sizes):
         best[:] = np.minimum(best, 0.5)  # To lump everything together recovers no cluster, however large.
     best[sizes < 2] = np.nan
-    return Match(best, compare(codes, found, "adjusted_rand")["adjusted_rand"])
+    return Match(best, float(LABELS.metrics["adjusted_rand"](table)))
