@@ -1,9 +1,7 @@
-"""Large regular tables, through Arrow. Anything irregular is left to `Table`, which can name the line."""
+"""Large regular tables, through Arrow. Anything irregular is left to `TextTable`, which can name the line."""
 
-import io
 import re
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,12 +17,11 @@ _IRREGULAR = re.compile(r'\0[\0#%]|["\n]')
 
 
 def read_regular(
-    data: bytes, first_line: int, delimiter: str | None, width: int, groups: Sequence[Sequence[int]], weight: int | None
+    body: bytes, delimiter: str | None, width: int, groups: Sequence[Sequence[int]], weight: int | None
 ) -> tuple[list[Coded], Floats | None] | None:
-    """What `Table.read` returns, or None if the rows from ``first_line`` on are not all alike."""
-    start = sum(map(len, islice(io.BytesIO(data), first_line - 1)))
+    """What `TextTable.read` returns, or None if the rows are not all alike."""
     try:
-        columns = _columns(data[start:], delimiter, width)
+        columns = _columns(body, delimiter, width)
         if columns is None:
             return None
         weights = None
@@ -86,14 +83,20 @@ def _without_padding(data: bytes) -> bytes:
     return bytes(text[~padding])
 
 
-def _view(chunk: Any, dtype: type[np.generic], extra: int = 0) -> Array:
+def view(chunk: Any, dtype: type[np.generic], extra: int = 0) -> Array:
     """A chunk's values or offsets. Arrow's own conversion imports pandas, which takes longer than most reads."""
     return np.frombuffer(chunk.buffers()[1], dtype, len(chunk) + extra, chunk.offset * np.dtype(dtype).itemsize)
 
 
+def as_arrow(column: Array) -> Any:
+    """The reverse of `view`."""
+    buffer = pa.py_buffer(np.ascontiguousarray(column))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, buffer])
+
+
 def _first_bytes(chunk: Any) -> Array:
     text = np.frombuffer(chunk.buffers()[2] or b"\0", np.uint8)
-    return text.take(_view(chunk, np.int32), mode="clip")
+    return text.take(view(chunk, np.int32), mode="clip")
 
 
 def _joined(chunks: Sequence[Any], arrow_type: Any, dtype: type[np.generic]) -> Array:
@@ -101,7 +104,7 @@ def _joined(chunks: Sequence[Any], arrow_type: Any, dtype: type[np.generic]) -> 
     values = np.empty(bounds[-1], dtype)
 
     def fill(place: int) -> None:
-        values[bounds[place] : bounds[place + 1]] = _view(chunks[place].cast(arrow_type), dtype)
+        values[bounds[place] : bounds[place + 1]] = view(chunks[place].cast(arrow_type), dtype)
 
     in_threads(fill, range(len(chunks)))
     return values
@@ -109,7 +112,7 @@ def _joined(chunks: Sequence[Any], arrow_type: Any, dtype: type[np.generic]) -> 
 
 def _plain_digits(chunk: Any) -> bool:
     """Whether a cast to integers would lose nothing, as it would from 007 or 0x1f."""
-    first, lengths = _first_bytes(chunk), np.diff(_view(chunk, np.int32, extra=1))
+    first, lengths = _first_bytes(chunk), np.diff(view(chunk, np.int32, extra=1))
     return bool(np.all((first <= ord("9")) & ((first > ord("0")) | (lengths == 1)) & (lengths <= 18)))
 
 
@@ -134,9 +137,8 @@ def _coded(chunks: list[Any]) -> Coded | None:
 def _coded_integers(numbers: Array) -> Coded:
     largest = int(numbers.max())
     if largest > 4 * len(numbers):
-        array = pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
-        codes, dictionary = _encoded(pa.chunked_array([array]))
-        return Coded.from_integers(codes, _view(dictionary, np.int64))
+        codes, dictionary = _encoded(pa.chunked_array([as_arrow(numbers)]))
+        return Coded.from_integers(codes, view(dictionary, np.int64))
     used = np.zeros(largest + 1, bool)
     used[numbers] = True
     names = used.nonzero()[0]
@@ -148,4 +150,4 @@ def _coded_integers(numbers: Array) -> Coded:
 
 def _encoded(column: Any) -> tuple[Array, Any]:
     chunks = column.dictionary_encode().chunks
-    return np.concatenate([_view(chunk.indices, np.int32) for chunk in chunks]), chunks[-1].dictionary
+    return np.concatenate([view(chunk.indices, np.int32) for chunk in chunks]), chunks[-1].dictionary

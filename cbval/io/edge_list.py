@@ -12,7 +12,7 @@ from cbval.io import matrices
 from cbval.io.listing import Listing, usual_weight
 from cbval.io.rules import Rules
 from cbval.io.source import Source, counted, quoted
-from cbval.io.table import Table
+from cbval.io.table import TextTable
 from cbval.io.words import Coded, Doubt, doubtful_names, is_number, mostly_numbers, resembles
 
 _SNAP_COUNTS = re.compile(r"Nodes: *(\d+),?\s+Edges: *(\d{1,18})\b", re.IGNORECASE)
@@ -35,7 +35,7 @@ class _Banner:
     multiplicities: bool = False
 
 
-def _banner(table: Table) -> _Banner:
+def _banner(table: TextTable) -> _Banner:
     banner, text, count = _Banner(), "\n".join(table.comments), table.source.declared_vertices
     if counts := _SNAP_COUNTS.search(text):
         banner.vertices, banner.edges = count(counts[1], None), int(counts[2])
@@ -52,9 +52,9 @@ def _banner(table: Table) -> _Banner:
 
 def read(source: Source, rules: Rules) -> Listing:
     has_dictionaries = _flatten_dictionaries(source, rules)
-    table = Table(source)
+    table = TextTable(source)
     if table.drop_terminators():
-        table = Table(source)
+        table = TextTable(source)
     banner = _banner(table)
     if not table.head:
         if banner.vertices is None:
@@ -121,7 +121,7 @@ def _flatten_dictionaries(source: Source, rules: Rules) -> bool:
     return True
 
 
-def _settle_header(table: Table, rules: Rules) -> None:
+def _settle_header(table: TextTable, rules: Rules) -> None:
     asked = {str(name) for name in (*(rules.ends or ()), rules.weight) if name and not str(name).isdecimal()}
     stated = table.source.has_header if rules.header is None else rules.header
     first, commented = table.head[0][1], table.commented_header()
@@ -134,7 +134,7 @@ def _settle_header(table: Table, rules: Rules) -> None:
             table.take_commented_header()
 
 
-def _has_header(table: Table) -> bool:
+def _has_header(table: TextTable) -> bool:
     (_, first), *rest = table.head
     if named_ends(first, SURE_ENDS):
         return True
@@ -150,7 +150,7 @@ def _has_header(table: Table) -> bool:
     return bool(numeric or named_ends(first))
 
 
-def _end_columns(table: Table, rules: Rules) -> tuple[int, int]:
+def _end_columns(table: TextTable, rules: Rules) -> tuple[int, int]:
     source, (line, first) = table.source, table.head[0]
     if table.width < 2:
         raise source.error(f"An edge needs two vertices, but the line has only {quoted(first[0])}.", line)
@@ -178,7 +178,7 @@ def _end_columns(table: Table, rules: Rules) -> tuple[int, int]:
     return ends
 
 
-def _first_two_are_ends(table: Table, rules: Rules) -> bool:
+def _first_two_are_ends(table: TextTable, rules: Rules) -> bool:
     """Not if the first numbers the rows, or if one holds words of its own, such as types, and others share values."""
     if table.width == 2:
         return True
@@ -193,7 +193,7 @@ def _first_two_are_ends(table: Table, rules: Rules) -> bool:
     return (0, 1) in shared or not shared or (mostly_numbers(first) and mostly_numbers(second))
 
 
-def _weight_column(table: Table, ends: tuple[int, int], rules: Rules) -> int | None:
+def _weight_column(table: TextTable, ends: tuple[int, int], rules: Rules) -> int | None:
     if rules.unweighted:
         return None
     if rules.weight is not None:
@@ -218,7 +218,7 @@ def _weight_column(table: Table, ends: tuple[int, int], rules: Rules) -> int | N
     return None if name is None else table.column(name)
 
 
-def _check_ids(table: Table, coded: Coded, ends: tuple[int, int], rules: Rules) -> list[Doubt]:
+def _check_ids(table: TextTable, coded: Coded, ends: tuple[int, int], rules: Rules) -> list[Doubt]:
     """Refuse ids that cannot be vertices, and return the doubts that a file of labels could settle."""
     source, names, pairs = table.source, coded.names, coded.codes.reshape(2, -1)
     guessed = table.width > 2 and not (rules.ends or rules.format or named_ends(table.header or ()))
@@ -249,7 +249,7 @@ def _check_ids(table: Table, coded: Coded, ends: tuple[int, int], rules: Rules) 
     return doubts
 
 
-def _check_bare_columns(table: Table, listing: Listing, rules: Rules) -> None:
+def _check_bare_columns(table: TextTable, listing: Listing, rules: Rules) -> None:
     """With no header, refuse a first line that may be no edge, and a third column that holds no weights."""
     line, first = table.head[0]
     undecided = rules.header is None and table.source.has_header is None

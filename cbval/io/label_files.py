@@ -13,7 +13,7 @@ from cbval.io.formats import FORMATS, foreign_format, format_by_contents
 from cbval.io.labels import Labels, evident_communities, read_communities, read_memberships
 from cbval.io.rules import Rules
 from cbval.io.source import quoted
-from cbval.io.table import Table
+from cbval.io.table import TextTable
 from cbval.io.words import Coded, Names, is_number, locate
 
 #: The first line of the covers that `write_graph` writes.
@@ -37,7 +37,7 @@ def read_labels(path: FilePath, columns: Sequence[str], rules: Rules, vertices: 
         advice = f"For a graph's own labels, pass {option('attributes', ...)} with their name."
         raise source.error(f"This is {title}, not a file of labels. {advice}")
     hashtags = isinstance(vertices, list) and any(name.startswith("#") for name in vertices)
-    table = Table(source, whole_lines=layout == "labels", hashtags=hashtags)
+    table = TextTable(source, whole_lines=layout == "labels", hashtags=hashtags)
     if not table.head:
         raise source.error("There are no labels: every line is a comment.")
     if layout is None and ".cmty" in source.suffixes:
@@ -63,7 +63,7 @@ def _any_vertex(cells: list[str], vertices: Names | None) -> bool:
     return bool(locate(cells, vertices).max() >= 0)
 
 
-def _width_with_spaces(table: Table, vertices: Names | None) -> int | None:
+def _width_with_spaces(table: TextTable, vertices: Names | None) -> int | None:
     """1 or 2 if the lines can only be labels with spaces, such as Mr. Hi, alone or after an id."""
     rows = [cells for _, cells in table.head]
     widths, firsts = set(map(len, rows)), {cells[0] for cells in rows}
@@ -80,7 +80,7 @@ def _width_with_spaces(table: Table, vertices: Names | None) -> int | None:
 
 
 def _settle_header(
-    table: Table, layout: str | None, columns: Sequence[str], rules: Rules, vertices: Names | None
+    table: TextTable, layout: str | None, columns: Sequence[str], rules: Rules, vertices: Names | None
 ) -> bool:
     """Take the header, if there is one. True if it stands in a comment."""
     stated = table.source.has_header if rules.partition_header is None else rules.partition_header
@@ -98,7 +98,7 @@ def _settle_header(
     return False
 
 
-def _has_header(table: Table, columns: Sequence[str], vertices: Names | None) -> bool:
+def _has_header(table: TextTable, columns: Sequence[str], vertices: Names | None) -> bool:
     (_, first), *rest = table.head
 
     def is_header(cells: list[str]) -> bool:
@@ -118,7 +118,7 @@ def _has_header(table: Table, columns: Sequence[str], vertices: Names | None) ->
 
 
 def _columns(
-    table: Table, columns: Sequence[str], rules: Rules, vertices: Names | None, commented: bool
+    table: TextTable, columns: Sequence[str], rules: Rules, vertices: Names | None, commented: bool
 ) -> list[Labels]:
     # With no graph, two columns of one table are compared row by row, and need no ids.
     side_by_side = vertices is None and len(columns) > 1
@@ -159,7 +159,9 @@ def _columns(
     return found
 
 
-def _id_column(table: Table, chosen: list[int], rules: Rules, vertices: Names | None, side_by_side: bool) -> int | None:
+def _id_column(
+    table: TextTable, chosen: list[int], rules: Rules, vertices: Names | None, side_by_side: bool
+) -> int | None:
     wanted = None if rules.id_column is None else str(rules.id_column)
     if table.width == 1 or wanted == "none":
         return None
@@ -183,7 +185,7 @@ def _id_column(table: Table, chosen: list[int], rules: Rules, vertices: Names | 
     return None if min(chosen, default=first + 1) <= first else first
 
 
-def _counter_or_names(table: Table, counter: int, named: dict[str, int], vertices: Names | None) -> int:
+def _counter_or_names(table: TextTable, counter: int, named: dict[str, int], vertices: Names | None) -> int:
     """The column of ids, in a table whose rows are numbered: the one that the graph's ids match."""
     candidates = [counter]
     for heading, column in named.items():
@@ -204,7 +206,7 @@ def _counter_or_names(table: Table, counter: int, named: dict[str, int], vertice
     return candidates[0]
 
 
-def _label_column(table: Table, id_column: int | None) -> int:
+def _label_column(table: TextTable, id_column: int | None) -> int:
     header = table.header or [str(place + 1) for place in range(table.width)]
     others = [place for place in range(table.width) if place != id_column]
     if len(others) > 1:
@@ -216,7 +218,7 @@ def _label_column(table: Table, id_column: int | None) -> int:
     return likely[0]
 
 
-def _check_singletons(table: Table, column: int, cells: Coded, named: bool) -> None:
+def _check_singletons(table: TextTable, column: int, cells: Coded, named: bool) -> None:
     """Labels that all differ may be a list of vertices that has no labels at all."""
     if table.width == 1 and re.search(rb"[\t,;]\n", table.source.data[:4096]):
         raise table.source.error("The column of labels is empty.", table.head[0][0])
@@ -239,7 +241,7 @@ def _first_row_stands_out(labels: Labels) -> bool:
     return bool(np.count_nonzero(cells.codes == cells.codes[0]) == 1 < len(cells.codes))
 
 
-def _blank_rows(table: Table, count: int) -> list[int]:
+def _blank_rows(table: TextTable, count: int) -> list[int]:
     """The number of labels above each gap. Without ids, a gap may be an item that has no label."""
     last_line, first_line = table.source.data.rstrip().count(b"\n") + 1, table.head[0][0]
     if last_line - first_line < count:

@@ -10,7 +10,7 @@ from cbval.core.errors import InputError
 from cbval.core.keywords import option
 from cbval.io.rules import Rules
 from cbval.io.source import Source, counted
-from cbval.io.table import Table
+from cbval.io.table import TextTable
 from cbval.io.words import Coded, LineOf, Names, doubtful_names, locate
 
 
@@ -85,7 +85,7 @@ class Labels:
         self.line = lambda row: line(int(first[row]))
 
 
-def read_communities(table: Table) -> Labels:
+def read_communities(table: TextTable) -> Labels:
     rows = [(line, [cell for cell in cells if cell]) for line, cells in table.rows()]
     community = np.repeat(np.arange(len(rows)), [len(cells) for _, cells in rows])
     ids = Coded.of(chain.from_iterable(cells for _, cells in rows))
@@ -93,7 +93,7 @@ def read_communities(table: Table) -> Labels:
     return Labels(table.source, None, ids, Coded(community, lines), lambda row: int(lines[community[row]]), cover=True)
 
 
-def read_memberships(table: Table, rules: Rules) -> Labels:
+def read_memberships(table: TextTable, rules: Rules) -> Labels:
     rows = [(line, cells[0], label) for line, cells in table.rows() for label in cells[1:] if label]
     if not rows:
         raise table.source.error("No line has both an id and a community.")
@@ -104,7 +104,7 @@ def read_memberships(table: Table, rules: Rules) -> Labels:
     return found
 
 
-def evident_communities(table: Table, vertices: Names | None) -> Labels | None:
+def evident_communities(table: TextTable, vertices: Names | None) -> Labels | None:
     """The file as one community a line, or None if it is a table. A file that could be either is refused."""
     widths = {len(cells) for _, cells in table.head}
     if widths == {1}:
@@ -132,7 +132,7 @@ def evident_communities(table: Table, vertices: Names | None) -> Labels | None:
     return found
 
 
-def _unclear(table: Table, sizes: Array) -> InputError:
+def _unclear(table: TextTable, sizes: Array) -> InputError:
     advice = (
         f"Pass {option('partition_format', 'communities')} (one community a line), or else memberships (an id and all "
         "its communities), table (an id and labels in columns) or labels (one label a line)."

@@ -1,6 +1,5 @@
 """Adjacency matrices: as tables of text, as Matrix Market files, and as the arrays of NumPy, SciPy and MATLAB."""
 
-import io
 import re
 from itertools import islice
 
@@ -12,8 +11,8 @@ from cbval.core.keywords import option
 from cbval.io.listing import Listing, refuse_columns
 from cbval.io.rules import Rules
 from cbval.io.source import Source, counted, quoted
-from cbval.io.table import HEAD, Table
-from cbval.io.words import Coded, LineOf, Names, check_weights, is_number, mostly_numbers, parse_numbers
+from cbval.io.table import HEAD, TextTable
+from cbval.io.words import Coded, LineOf, Names, check_weights, is_number, mostly_numbers, parse_numbers, take
 
 _BANNER = re.compile(rb"\s*%+MatrixMarket +matrix +(coordinate|array) +(\w{1,20}) +([\w-]+)", re.IGNORECASE)
 #: Most of a matrix, which need not be parsed. The last is how numpy.savetxt writes it.
@@ -25,9 +24,9 @@ def _listing(source: Source, ids: Names | int, ends: Ints, values: Floats, rules
     refuse_columns(source, rules)
     if not rules.unweighted or np.isnan(values).any():
         check_weights(source, values, line_of)
-    present = values != 0
-    weights = None if rules.unweighted or np.all(values[present] == 1) else values[present]
-    ends = ends.compress(present, axis=1)
+    if not (present := values != 0).all():
+        ends, values = ends.compress(present, axis=1), values[present]
+    weights = None if rules.unweighted or np.all(values == 1) else np.ascontiguousarray(values)
     if isinstance(ids, int):
         return Listing(source, "numbered", np.arange(1, ids + 1), ends, weights, format="matrix")
     return Listing(source, "listed", ids, ends, weights, format="matrix")
@@ -59,8 +58,8 @@ def read_array(source: Source, rules: Rules) -> Listing:
 
 
 def read_market(source: Source, rules: Rules) -> Listing:
-    import scipy.io
-    import scipy.sparse
+    """SciPy's reader would cut 2.5 to 2 in an "integer" file, and ignore weights in a pattern or the ,5 of 2,5."""
+    from cbval.io.number_lines import are_vertices, read_number_lines
 
     banner = _BANNER.match(source.data)
     if banner is None:
@@ -77,43 +76,35 @@ def read_market(source: Source, rules: Rules) -> Listing:
     n = source.declared_vertices(size[0], line)
     if size[1] != size[0]:
         raise source.error(f"An adjacency matrix must be square, not {n:,} × {size[1][:30]}.", line)
-    if (float(size[2]) if sparse else n * n / 2) > len(source.data):
-        raise source.error("The header claims more entries than the file has bytes.", line)
-    _check_entries(source, line, layout, field)
 
-    # SciPy would cut 2.5 to 2 in an "integer" file, and double a "symmetric" one that lists both triangles.
-    opening = f"%%MatrixMarket matrix {layout} {'pattern' if field == 'pattern' else 'real'} "
-    opening += "general" if sparse else symmetry
-    try:
-        matrix = scipy.io.mmread(io.BytesIO(opening.encode() + source.data[banner.end() :] + b"\n"), spmatrix=False)
-    except (ValueError, OverflowError) as error:
-        raise source.error(str(error)) from None
-    entries = scipy.sparse.coo_array(matrix if sparse or symmetry == "general" else np.tril(matrix))
-
-    def line_of(entry: int) -> int | None:
-        return next(islice(rows, entry, None))[0] if sparse else None
-
-    listing = _listing(source, n, np.array([entries.row, entries.col], np.int64), entries.data, rules, line_of)
+    lines, counts, numbers = read_number_lines(source, source.data, line + 1, source.start_of(line + 1))
+    width = 1 if not sparse else 2 if field == "pattern" else 3
+    lines, counts = lines[counts > 0], counts[counts > 0]
+    if (misfit := counts != width).any():
+        cause = f"An entry of this {layout} {field} matrix has {counted(width, 'number')}, not {counts[misfit][0]}."
+        raise source.error(cause, int(lines[misfit][0]))
+    promised = float(size[2]) if sparse else n * n if symmetry == "general" else n * (n + 1) // 2
+    if len(lines) != promised:
+        cause = f"The header promises {promised:,.0f} entries, but there are {len(lines):,}. Is the file cut short?"
+        raise source.error(cause, line)
+    if sparse:
+        columns = numbers.reshape(-1, width).T
+        if not (valid := are_vertices(columns[0], n) & are_vertices(columns[1], n)).all():
+            raise source.error(f"Expected a row and a column from 1 to {n:,}.", int(lines[valid.argmin()]))
+        ends = columns[:2].astype(np.int64, order="C") - 1
+        values = columns[2] if width == 3 else np.ones(len(lines))
+    else:  # Column by column, and only the lower triangle of a symmetric matrix.
+        column, row = np.divmod(np.arange(n * n), n) if symmetry == "general" else np.triu_indices(n)
+        ends, values = np.array([row, column]), numbers
+    listing = _listing(source, n, ends, values, rules, lambda entry: int(lines[entry]))
     listing.format, listing.arcs = "mtx", None if symmetry == "general" else False
     return listing
-
-
-def _check_entries(source: Source, size_line: int, layout: str, field: str) -> None:
-    """SciPy ignores whatever follows the numbers that it expects, such as weights in a pattern or the ,5 of 2,5."""
-    value = rb"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+|(?i:nan|inf))"
-    entry = value if layout == "array" else rb"\d++[ \t]++\d++" + (b"" if field == "pattern" else rb"[ \t]++" + value)
-    start = sum(map(len, islice(io.BytesIO(source.data), size_line)))
-    good = re.compile(rb"(?:\s*+" + entry + rb"[ \t]*+(?:\n|\Z))*+\s*+").match(source.data, start)
-    if good and good.end() < len(source.data):
-        text = source.data[good.end() : good.end() + 80].partition(b"\n")[0].decode(errors="replace")
-        line = source.data.count(b"\n", 0, good.end()) + 1
-        raise source.error(f"{quoted(text)} is not an entry of a {layout} {field} matrix.", line)
 
 
 class _Grid:
     """A table as a matrix, perhaps with names above it and beside it. ``words`` are its entries that are not 0."""
 
-    def __init__(self, table: Table, *, above: bool, beside: bool) -> None:
+    def __init__(self, table: TextTable, *, above: bool, beside: bool) -> None:
         self.source = table.source
         skip = 1 if beside else 0
         self.width = max(len(cells) for _, cells in table.head) - skip
@@ -144,13 +135,13 @@ class _Grid:
             coded = Coded.of(names)
             if len(coded.names) < len(names):
                 raise self.source.error(f"Two vertices are named {coded.name(int(np.bincount(coded.codes).argmax()))}.")
-            ids = names if isinstance(coded.names, list) else coded.names[coded.codes]
+            ids = take(coded.names, coded.codes)
         values = parse_numbers(self.source, self.words, self.line_of)
         return _listing(self.source, ids, np.array([self.row, column]), values, rules, self.line_of)
 
 
 def read_square(source: Source, rules: Rules) -> Listing:
-    table = Table(source)
+    table = TextTable(source)
     sides = _named_sides(table)
     if sides is None:
         raise source.error(
@@ -166,7 +157,7 @@ def read_square(source: Source, rules: Rules) -> Listing:
 
 def read_incidence(source: Source, rules: Rules) -> Listing:
     """A two-mode matrix. Unless both sides have names of their own, the rows are numbered and then the columns."""
-    table = Table(source)
+    table = TextTable(source)
     if len(table.head) < 2:
         raise source.error("An incidence matrix needs several rows.")
     (_, first), *rest = table.head
@@ -182,7 +173,7 @@ def read_incidence(source: Source, rules: Rules) -> Listing:
     return listing
 
 
-def _named_sides(table: Table) -> tuple[bool, bool] | None:
+def _named_sides(table: TextTable) -> tuple[bool, bool] | None:
     """Whether names stand above and beside a square matrix, or None if the table cannot be one."""
     width = max((len(cells) for _, cells in table.head), default=0)
     if not width or len(table.head) > width + 1:
@@ -210,7 +201,7 @@ def _places(above: list[str], beside: list[str]) -> list[int]:
     return []
 
 
-def _refuse_uneven_sides(table: Table) -> None:
+def _refuse_uneven_sides(table: TextTable) -> None:
     """Refuse a table whose header is mostly the names of its rows, but not quite."""
     above = {name for name in table.head[0][1][1:] if not is_number(name)}
     beside = set(table.sample(0)[1:])
@@ -224,7 +215,7 @@ def _are_names(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) and all(cell.isdecimal() or not is_number(cell) for cell in cells)
 
 
-def is_matrix(table: Table) -> bool:
+def is_matrix(table: TextTable) -> bool:
     """Whether a table shows that it is an adjacency matrix, and not a few edges with as many columns."""
     sides = _named_sides(table)
     if sides != (True, True):

@@ -176,7 +176,7 @@ class _Links:
             return None
         layout = np.dtype([("ends", np.int64, 2), ("weights", np.float64, (len(first_row) - 2,))])
         try:
-            rows = np.loadtxt(io.StringIO(body), layout, comments="%", ndmin=1)
+            rows = np.loadtxt(io.BytesIO(body.encode()), layout, comments="%", ndmin=1, encoding="utf-8")
         except ValueError:
             return None
         ends, weights = rows["ends"] - 1, rows["weights"].ravel()

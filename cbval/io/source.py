@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,10 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         return enumerate(io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="\n"), 1)
+
+    def start_of(self, line: int) -> int:
+        """Where a line begins in ``data``."""
+        return sum(map(len, islice(io.BytesIO(self.data), line - 1)))
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         place = f"{self.name}, line {line}" if line else self.name

@@ -31,7 +31,7 @@ def split_words(line: str) -> list[str]:
     return [inside.strip() or bare for inside, bare in _WORD.findall(line)] if '"' in line else line.split()
 
 
-class Table:
+class TextTable:
     """A text table. ``head`` has its first rows with their line numbers, and ``header`` any column names.
 
     ``delimiter`` is None for white space, and a line feed for one cell a line. ``hashtags`` says that
@@ -194,7 +194,8 @@ class Table:
             from cbval.io.bulk import read_regular
 
             usual = None if weight == self.width else weight
-            found = read_regular(self.source.data, self.head[0][0], self.delimiter, self.width, groups, usual)
+            start = self.source.start_of(self.head[0][0])
+            found = read_regular(self.source.data[start:], self.delimiter, self.width, groups, usual)
         coded, weights = found or self._read_by_line(groups, weight, some_weights)
         self._refuse_rows_among_comments(coded)
         return coded, weights

@@ -16,6 +16,7 @@ from cbval.core.convert import WEIGHT, as_any_graph, label_count
 from cbval.core.errors import InputError
 from cbval.core.graph import Graph
 from cbval.core.partition import Cover, Partition, as_clustering
+from cbval.io.bulk import as_arrow
 from cbval.io.label_files import MEMBERSHIPS_BANNER
 from cbval.io.output import SEAL, Content, FileKind, check_destination, checksum, head, write_files
 
@@ -148,16 +149,10 @@ def _text(header: str, columns: Sequence[Array]) -> Iterator[bytes]:
 
     def encode(rows: slice) -> bytes:
         sink = pa.BufferOutputStream()
-        table = pa.table({str(place): _arrow(column[rows]) for place, column in enumerate(columns)})
+        table = pa.table({str(place): as_arrow(column[rows]) for place, column in enumerate(columns)})
         pyarrow.csv.write_csv(table, sink, options)
         return bytes(sink.getvalue())
 
     yield header.encode()
     for batch in chunks(len(columns[0]), size=8 * _ROWS_PER_TASK):
         yield from in_threads(encode, list(chunks(batch.stop, batch.start, _ROWS_PER_TASK)))
-
-
-def _arrow(column: Array) -> pa.Array:
-    # pyarrow.array would import pandas, which takes longer than writing a million edges.
-    buffer = pa.py_buffer(np.ascontiguousarray(column))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), len(column), [None, buffer])

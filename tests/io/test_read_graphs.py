@@ -282,8 +282,8 @@ def test_mirrored_lists_are_recognised(arcs, mirror):
     *ends, weights = np.array(arcs).T
     found = metis.unmirrored(np.array(ends), weights.astype(float))
     listed = Counter(arcs)
-    unmatched = {(u, v, w) for u, v, w in arcs if listed[u, v, w] > listed[v, u, w]}
-    assert not unmatched if found is None else arcs[found] in unmatched
+    unmatched = {(u, v) for u, v, w in arcs if listed[u, v, w] > listed[v, u, w]}
+    assert not unmatched if found is None else found in unmatched
 
 
 CELLS = st.sampled_from(["0", "1", "7", "07", "1.0", "-3", "10000000000", "a", "é", '"b c"', "", "NA", "#x", " 1"])
@@ -309,8 +309,8 @@ def test_arrow_reads_what_the_plain_reader_does(rows, mark, weighted):
 )
 def test_ordinary_large_files_take_the_fast_path(row):
     text = "".join(row.format(v + 1, v + 2) for v in range(9)) + " \n"
-    layout = table.Table(source.Source("g", text.encode()))
-    assert bulk.read_regular(text.encode(), 1, layout.delimiter, layout.width, [(0, 1)], None)
+    layout = table.TextTable(source.Source("g", text.encode()))
+    assert bulk.read_regular(text.encode(), layout.delimiter, layout.width, [(0, 1)], None)
 
 
 def test_names_agree_across_the_blocks_of_a_large_file(read):
@@ -423,13 +423,13 @@ def test_formats(read, name, text, expected):
         ("g.graph", "3 2\n2 3\n1 3\n\n", "line 2: Vertex 1 lists 3, but"),
         ("g.graph", "2 1\n1\n0\n", "line 3: METIS numbers"),
         ("g", MTX.replace("3 3 2", f"{10**12} {10**12} 2"), "line 2: The header claims"),
-        ("g", MTX.replace("3 3 2", f"3 3 {10**12}"), "line 2: The header claims"),
+        ("g", MTX.replace("3 3 2", f"3 3 {10**12}"), "line 2: The header promises"),
         ("g", MTX.replace("3 3 2", "3 4 2"), "line 2: .*square"),
-        ("g", MTX.replace("3 3 2", "3 3 3"), "Truncated"),
-        ("g", MTX.replace("2.5", "2,5"), "line 3: '2 1 2,5' is not an entry"),
-        ("g", MTX.replace("real", "pattern"), "line 3: '2 1 2.5' is not an entry"),
+        ("g", MTX.replace("3 3 2", "3 3 3"), "cut short"),
+        ("g", MTX.replace("2.5", "2,5"), "line 3: Expected a number, but found '2,5'"),
+        ("g", MTX.replace("real", "pattern"), "line 3: An entry of this coordinate pattern matrix has 2 numbers"),
         ("g", MTX.replace("3 2 1", "3 2 -1"), "line 4: The weight '-1'"),
-        ("g", MTX.replace("3 2 1", "4 2 1"), "(?i:line) 4"),
+        ("g", MTX.replace("3 2 1", "4 2 1"), "line 4: Expected a row"),
         ("g", "*Vertices 2\n1 a\n1 b\n*Edges\n1 2\n", "line 3: Vertex 1 is listed twice"),
         ("g", "1 2\n*Vertices 2\n*Edges\n1 2\n", "line 1: Expected"),
         ("g.paj", "*Network a\n*Vertices 2\n*Edges\n*Network b\n*Vertices 3\n*Edges\n", "several networks.*g.paj/a"),
