@@ -37,6 +37,18 @@ _BLOCK = 1 << 23
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|readme)", re.IGNORECASE)
 #: The member that holds the graph or its labels, in the archives of Netzschleuder, KONECT and others.
 _USUAL_MEMBER = {"edges": r"edges\.\w+|out\..+|.+\.(edges|gml|graphml|gexf|mtx|net)", "nodes": r"nodes\.\w+|.+\.clu"}
+#: The first bytes of files that are not read, and that would pass for text in another encoding.
+_NOT_READ = (
+    (rb"ARROW1\0|FEA1|\xff{4}", "a Feather or Arrow file", "Save it as Parquet or CSV"),
+    (rb"\x80[\x02-\x05]", "a pickle", "A pickle can run code: save it as CSV or GraphML"),
+    (rb"\x89HDF", "an HDF5 file", "Open it in Python and pass what it holds, or save that as CSV"),
+    (rb"MATLAB 7\.3", "a MAT-file of version 7.3", "Save it with -v7"),
+    (rb"\xd0\xcf\x11\xe0", "Excel's old format", "Save it as .xlsx"),
+    (rb"RD[AX][23]\n|X\n\0", "R's own format", "Save it as CSV or GraphML"),
+    (rb"\xe2\x9b\xbe gt", "graph-tool's own format", "Save it as GraphML"),
+    (rb"SQLite format 3\0", "an SQLite database", "Save its table as CSV"),
+    (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a", "packed by Zstandard, 7-Zip or RAR", "Unpack it"),
+)
 
 
 def open_source(path: FilePath, role: Role, encoding: str | None) -> Source:
@@ -56,6 +68,9 @@ def open_source(path: FilePath, role: Role, encoding: str | None) -> Source:
             source.raw = file.read() if size else _joined(source, _blocks(file), MAX_BYTES)  # A pipe has no size.
 
     _Unpacker(source, role).unpack()
+    for opening, title, advice in _NOT_READ:
+        if re.match(opening, source.raw):
+            raise source.error(f"This is {title}, which is not read. {advice}.")
     if source.part is not None and ".paj" not in source.suffixes:
         raise source.error(f"The file has no parts, so it has no {quoted(source.part)}.")
     if source.matrix is None and (not source.raw or source.raw.isspace()):

@@ -256,7 +256,7 @@ def _check_bare_columns(table: TextTable, listing: Listing, rules: Rules) -> Non
     either = f"Pass {option('header')} if it is, and {option('header', False)} if it is an edge."
     if undecided and _gives_sizes(first, table.width, listing):
         raise table.source.error(f"This looks like the numbers of vertices and edges. {either}", line)
-    if undecided and first == ["0", "1", "2"] and table.delimiter == ",":
+    if undecided and table.may_have_pandas_header() and not _first_edge_is_idle(listing, rules):
         raise table.source.error(f"This may be the header that pandas gives unnamed columns. {either}", line)
     weights = listing.weights
     if weights is not None and rules.weight is None and (meaning := headings.other_meaning(weights)):
@@ -265,6 +265,16 @@ def _check_bare_columns(table: TextTable, listing: Listing, rules: Rules) -> Non
             f"{option('weight', 3)} to use it.",
             line,
         )
+
+
+def _first_edge_is_idle(listing: Listing, rules: Rules) -> bool:
+    """Whether the graph is the same without its first edge, since that is listed again and counts once."""
+    start, end = listing.ends[:, 0]
+    starts, ends = listing.ends[:, 1:]
+    again = (starts == start) & (ends == end)
+    if rules.direction == "drop":
+        again |= (starts == end) & (ends == start)
+    return listing.weights is None and rules.repeats != "add" and bool(again.any())
 
 
 def _gives_sizes(first: list[str], width: int, listing: Listing) -> bool:

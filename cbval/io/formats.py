@@ -31,7 +31,7 @@ FORMATS = {
     "incidence": Format("an incidence matrix", "matrices:read_incidence"),
     "edges": Format("an edge list", "edge_list:read"),
 }
-#: Formats that are named in a refusal, since they could pass for tables or for text in another encoding.
+#: Formats that are named in a refusal, since they could pass for tables.
 NOT_READ = (
     Format("JSON", suffixes=(".json",), opening=rb'\s*(\{\s*"|\[\s*[\[{])'),
     Format("Graphviz's DOT", suffixes=(".dot", ".gv"), opening=rb"\s*(strict +)?(di)?graph\b[^\n\[]*+(?<=\{)"),
@@ -41,9 +41,7 @@ NOT_READ = (
     Format("an adjacency list", suffixes=(".adjlist",)),
     Format("LGL", suffixes=(".lgl",)),
     Format("GDF", suffixes=(".gdf",), opening=rb"nodedef>"),
-    Format("a pickle, which can run code", suffixes=(".pkl", ".pickle", ".gpickle"), opening=rb"\x80[\x02-\x05]"),
-    Format("HDF5 (in MATLAB, save with -v7)", opening=rb"\x89HDF|MATLAB 7\.3"),
-    Format("Excel's old format (save it as .xlsx)", opening=rb"\xd0\xcf\x11\xe0"),
+    Format("a pickle, which can run code", suffixes=(".pkl", ".pickle", ".gpickle")),
 )
 
 

@@ -135,6 +135,9 @@ def isolated_vertices(labels: Labels, ids: Coded, listing: Listing, rules: Rules
     extra = take(ids.names, unknown.nonzero()[0])
     if not len(extra) or labels.ids is None:
         return extra
+    complete = len(ids.names) - len(extra) == len(listing.ids)
+    if labels.pandas_header and complete and unknown[ids.codes[0]]:
+        raise labels.pandas_doubt()
     if listing.vertices != "implied":
         raise stranger(labels, ids, listing.ids, "the graph")
     if rules.shift is None and (step := _rival_shift(ids.names, listing.ids)):
@@ -147,7 +150,6 @@ def isolated_vertices(labels: Labels, ids: Coded, listing: Listing, rules: Rules
         return extra
     if rules.isolated is not None and (rules.shift is not None or not shift_that_fits(ids.names, listing.ids)):
         return extra
-    complete = len(ids.names) - len(extra) == len(listing.ids)
     text_among_numbers = isinstance(ids.names, list) and not isinstance(listing.ids, list)
     if not complete or text_among_numbers or (labels.doubtful_header and unknown[ids.codes[0]]):
         fault = stranger(labels, ids, listing.ids, "the graph")

@@ -147,6 +147,7 @@ def _columns(
         if len(cells.names) == len(cells.codes) > 2:
             _check_singletons(table, column, cells, named)
         if table.header is None and rules.partition_header is None and table.source.has_header is None:
+            labels.pandas_header = table.may_have_pandas_header()
             labels.doubtful_header = _first_row_stands_out(labels)
         if id_column is None:
             labels.blank_rows = _blank_rows(table, len(cells.codes))

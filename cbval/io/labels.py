@@ -19,7 +19,8 @@ class Labels:
     """Row ``i`` gives the label ``labels[i]`` to the item ``ids[i]``, or to the i-th item if there are no ids.
 
     In a ``cover`` an item may have any number of rows. Otherwise it has one. ``doubtful_header`` says
-    that the first row was read as data, but might be a header. ``blank_rows`` are the rows that follow a gap.
+    that the first row was read as data, but might be a header, and ``pandas_header`` that it is 0,1.
+    ``blank_rows`` are the rows that follow a gap.
     ``aligned`` says that the format itself puts the rows in the order of the graph's file.
     """
 
@@ -32,6 +33,7 @@ class Labels:
     aligned: bool = False
     header: bool = False
     doubtful_header: bool = False
+    pandas_header: bool = False
     blank_rows: list[int] = field(default_factory=list)
 
     def check(self, rules: Rules) -> None:
@@ -45,6 +47,10 @@ class Labels:
                 raise self.source.error(f"The {kind} is missing ({cells.name(row)}). {advice}", self.line(row))
         if not rules.exact_labels and (doubts := doubtful_names(self.labels, "label")):
             raise self.source.error(doubts[0].cause)
+
+    def pandas_doubt(self) -> InputError:
+        either = f"Pass {option('partition_header')} if it is, and {option('partition_header', False)} if not."
+        return self.source.error(f"This may be the header that pandas gives unnamed columns. {either}", 1)
 
     def distinct_rows(self, items: Ints) -> Ints:
         """The rows whose item is not -1. A member that a community lists again counts once."""

@@ -125,6 +125,8 @@ def read_pair(
         row_of = np.empty(predictions, np.int64)
         row_of[ids.codes] = np.arange(predictions)
         rows = row_of[places[known.ids.codes]]
+    if known.pandas_header and found.pandas_header:
+        raise known.pandas_doubt()
     if _may_be_header(known) and _may_be_header(found):
         raise known.source.error(
             f"The first label, {quoted(known.labels.names[known.labels.codes[0]])}, is used only once, and so is "

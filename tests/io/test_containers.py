@@ -129,6 +129,15 @@ def test_arrays_that_are_no_graph(array, message):
         cbval.io.read("g.npy")
 
 
+@pytest.mark.parametrize("options", [{}, {"ends": (1, 2)}, {"format": "edges"}, {"encoding": "cp1252"}])
+def test_a_feather_file_is_named(options):
+    pd.DataFrame({"source": [1], "target": [2]}).to_feather("g")
+    with pytest.raises(cbval.InputError, match=r"Feather.*Parquet"):
+        cbval.io.read("g", **options)
+    with pytest.raises(cbval.InputError, match="Feather"):
+        cbval.io.read_pair("g", "g")
+
+
 def test_a_pickle_is_named_and_not_loaded():
     Path("g").write_bytes(pickle.dumps(MATRIX))
     with pytest.raises(cbval.InputError, match="pickle"):

@@ -336,6 +336,29 @@ def test_pandas_default_header_becomes_no_vertex_and_no_edge():
     assert cbval.io.read_graph(*saved(",0,1,2\n0,0,2,5\n1,1,2,7\n"), weight="2").weights.tolist() == [5, 7]
 
 
+@pytest.mark.parametrize("mark", ",;\t")
+def test_pandas_default_header_over_numbers_is_refused(mark):
+    edges, labels, plain = saved(
+        *(text.replace(",", mark) for text in ("0,1\n10,20\n20,30\n", "0,1\n10,1\n20,1\n30,2\n", "10,20\n20,30\n"))
+    )
+    with pytest.raises(cbval.InputError, match=r"line 1: .*pandas.*--header.*--no-header"):
+        cbval.io.read(edges)
+    assert [cbval.io.read_graph(edges, header=header).n for header in (True, False)] == [3, 5]
+    for read in (
+        lambda **how: cbval.io.read(plain, labels, **how),
+        lambda **how: cbval.io.read_pair(labels, labels, **how),
+    ):
+        with pytest.raises(cbval.InputError, match=r"line 1: .*pandas.*--partition-header"):
+            read()
+        account = read(partition_header=True).account
+        assert account.get("vertices", account.get("items")) == 3
+
+
+@pytest.mark.parametrize("text", ["0 1\n1 2\n", "# edges\n0,1\n1,2\n", "0,1\n1,2\n1,0\n"])
+def test_an_edge_from_0_to_1_that_leaves_no_doubt(text):
+    assert cbval.io.read_graph(*saved(text)).edges.tolist() == [[0, 1], [1, 2]]
+
+
 def test_r_gives_its_row_names_no_heading_with_any_separator():
     graph = cbval.io.read_graph(*saved('"from"\t"to"\t"weight"\n"1"\t"a"\t"b"\t5\n"2"\t"b"\t"c"\t7\n'))
     assert (list(graph.names), graph.weights.tolist()) == (["a", "b", "c"], [5, 7])
