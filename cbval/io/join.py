@@ -136,7 +136,7 @@ def isolated_vertices(labels: Labels, ids: Coded, listing: Listing, rules: Rules
     if not len(extra) or labels.ids is None:
         return extra
     complete = len(ids.names) - len(extra) == len(listing.ids)
-    if labels.pandas_header and complete and unknown[ids.codes[0]]:
+    if labels.pandas_header and complete and len(extra) == 1 and unknown[ids.codes[0]]:
         raise labels.pandas_doubt()
     if listing.vertices != "implied":
         raise stranger(labels, ids, listing.ids, "the graph")
