@@ -111,7 +111,8 @@ def bars(figures: Mapping[str, float], *, width: float = WIDE[0]) -> Drawing:
 
     def draw(plot: "Axes") -> None:
         values = list(figures.values())
-        plot.barh(range(len(figures)), values, height=0.35, color=[COLOURS[value <= 0] for value in values])
+        colours = [COLOURS[0] if value > 0 else COLOURS[1] for value in values]
+        plot.barh(range(len(figures)), values, height=0.35, color=colours)
         for place, name in enumerate(figures):
             plot.annotate(printable(name), (0, place - 0.27), (3, 0), textcoords="offset points")
         plot.axvline(0, color="#444", linewidth=0.8)

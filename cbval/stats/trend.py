@@ -92,10 +92,11 @@ def trend(
     levels = _Levels(x, y, group)
     if len(levels.x) < 2:
         return result
-    result.margin = standard.margin_for(levels.pooled_deviation, y)
 
-    # The margin's floor keeps rounding from convicting. It must not acquit, or a large constant would hide any drift.
-    ceiling = min(ceiling, standard.margin * levels.pooled_deviation)
+    # A floor keeps rounding from convicting. It must not acquit, or a large constant would hide any drift.
+    margin = standard.margin * levels.pooled_deviation
+    result.margin = max(margin, 1e-9 * float(np.abs(y).max()), 1e-12)
+    ceiling = min(ceiling, margin)
     if np.ptp(y) <= _ROUNDING * np.abs(y).max(initial=1):
         result.effect = result.low = result.high = result.rise = result.fall = 0.0
         result.verdict = "negligible"

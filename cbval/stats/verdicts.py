@@ -5,9 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from cbval.core.arrays import Floats
 from cbval.core.errors import InputError
 
 Verdict = Literal["favours_fewer", "favours_more", "non_monotone", "negligible", "inconclusive", "depends_on_setting"]
@@ -33,10 +30,6 @@ class Standard:
     def level(self) -> float:
         """The error rate allowed to one verdict."""
         return self.alpha / self.family
-
-    def margin_for(self, deviation: float, scores: Floats) -> float:
-        """The margin in the metric's units. Its floor keeps rounding noise from being a finding."""
-        return max(self.margin * deviation, 1e-9 * float(np.abs(scores).max(initial=0)), 1e-12)
 
 
 def combine(verdicts: Iterable[str], clearing: Iterable[str] = ("negligible",)) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from cbval.core.arrays import Floats, Ints
 from cbval.core.errors import InputError, require_memory, unknown_name
 from cbval.core.graph import Graph, ends_of, keys_of
 from cbval.generators import Sample
+from cbval.studies.graph_models import geometric_sizes
 
 #: Whether edges fall independently, given the clusters and degrees, or join points that lie close together.
 Kind = Literal["independent", "geometric"]
@@ -119,12 +121,6 @@ def check_models(models: Iterable[str], known: Mapping[str, Model]) -> None:
             raise unknown_name("model", model, known)
 
 
-def _sizes(s: Setting, imbalance: float = 1) -> Ints:
-    reach = np.cumsum(np.geomspace(1, imbalance, s.clusters))
-    ends: Ints = np.rint(s.n * reach / reach[-1]).astype(np.int64)
-    return np.diff(ends, prepend=0)
-
-
 def _with_share(s: Setting, sizes: Ints, share_between: float, rng: np.random.Generator) -> Sample:
     inside = np.sum(sizes * (sizes - 1) / 2)
     pairs = np.array([inside, s.n * (s.n - 1) / 2 - inside]).clip(min=1)
@@ -133,14 +129,14 @@ def _with_share(s: Setting, sizes: Ints, share_between: float, rng: np.random.Ge
 
 
 def _blocks(s: Setting, rng: np.random.Generator) -> Sample:
-    return _with_share(s, _sizes(s), s.share_between, rng)
+    return _with_share(s, geometric_sizes(s.n, s.clusters), s.share_between, rng)
 
 
 def _weighted(s: Setting, rng: np.random.Generator) -> Sample:
     """The mixing is that of the weights, so the edges alone show the clusters less well."""
     heavier = 2 - s.mixing  # Inside clusters.
     between = s.share_between / (s.share_between + (1 - s.share_between) / heavier)
-    sample = _with_share(s, _sizes(s, IMBALANCE), between, rng)
+    sample = _with_share(s, geometric_sizes(s.n, s.clusters, IMBALANCE), between, rng)
     u, v = sample.labels[sample.graph.edges.T]
     weights = rng.lognormal(0, 0.5, len(u)) * np.where(u == v, heavier, 1)
     return Sample(Graph(s.n, sample.graph.edges, weights), sample.levels)
@@ -163,8 +159,9 @@ def _attachment(s: Setting, rng: np.random.Generator) -> Sample:
     return Sample(sample.graph.simple(), sample.levels)
 
 
-def _blobs(dimensions: int) -> Callable[[Setting, np.random.Generator], Sample]:
-    return lambda s, rng: generators.knn_blobs(_sizes(s), SEPARATION * (1 - s.mixing), dimensions, s.degree, rng=rng)
+def _blobs(dimensions: int, s: Setting, rng: np.random.Generator) -> Sample:
+    separation = SEPARATION * (1 - s.mixing)
+    return generators.knn_blobs(geometric_sizes(s.n, s.clusters), separation, dimensions, s.degree, rng=rng)
 
 
 def _heavy_tailed(s: Setting, rng: np.random.Generator) -> Sample:
@@ -206,8 +203,8 @@ PLANTED = {
         f"blocks that differ {IMBALANCE}-fold in size, with lognormal weights that are up to twice as heavy inside",
         _weighted,
     ),
-    "2-D blobs": Model("geometric", "the nearest neighbours among Gaussian blobs in the plane", _blobs(2)),
-    "8-D blobs": Model("geometric", "the same in 8 dimensions", _blobs(8)),
+    "2-D blobs": Model("geometric", "the nearest neighbours among Gaussian blobs in the plane", partial(_blobs, 2)),
+    "8-D blobs": Model("geometric", "the same in 8 dimensions", partial(_blobs, 8)),
 }
 STRUCTURELESS = {
     "random": Model("independent", "every pair is joined with one probability", _blocks),
@@ -215,7 +212,7 @@ STRUCTURELESS = {
     "random weights": Model("independent", "a random graph with independent lognormal weights", _weighted),
     "ring": Model("geometric", "a ring lattice", _ring),
     "lattice": Model("geometric", "a square lattice", _lattice),
-    "2-D cloud": Model("geometric", "the nearest neighbours in one Gaussian cloud in the plane", _blobs(2)),
-    "8-D cloud": Model("geometric", "the same in 8 dimensions", _blobs(8)),
+    "2-D cloud": Model("geometric", "the nearest neighbours in one Gaussian cloud in the plane", partial(_blobs, 2)),
+    "8-D cloud": Model("geometric", "the same in 8 dimensions", partial(_blobs, 8)),
 }
 MODELS = PLANTED | STRUCTURELESS

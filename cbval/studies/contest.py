@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from cbval.core.arrays import Ints, non_negative
-from cbval.core.errors import InputError, whole_number
+from cbval.core.arrays import Ints
+from cbval.core.errors import InputError
 from cbval.core.graph import Graph
 from cbval.core.leiden import leiden
 from cbval.core.randomness import root_seed
@@ -19,6 +19,7 @@ from cbval.stats.ties import oriented, tied
 from cbval.stats.verdicts import ALPHA, Standard
 from cbval.studies.checks import inexact_metrics
 from cbval.studies.result import Facts
+from cbval.studies.study import check_counts, check_shares
 from cbval.verify.junk import junk_partitions
 from cbval.verify.search import Point, canonical, climb, partition_scores
 
@@ -45,8 +46,7 @@ class SearchBudget:
     tries: int = 10
 
     def __post_init__(self) -> None:
-        for name in ("starts", "steps", "tries"):
-            whole_number(name, getattr(self, name), 1)
+        check_counts(self, starts=1, steps=1, tries=1)
         if self.starts > 1 + len(_STARTS):
             raise InputError(f"starts must be at most {1 + len(_STARTS)}, not {self.starts}.")
 
@@ -79,9 +79,8 @@ class ContestParameters:
     alpha: float = ALPHA
 
     def __post_init__(self) -> None:
-        whole_number("replicates", self.replicates, 1)
-        whole_number("every", self.every, 1)
-        non_negative("failure_rate", self.failure_rate, at_most=1)
+        check_counts(self, replicates=1, every=1)
+        check_shares(self, "failure_rate")
         Standard(alpha=self.alpha)
         self.effort()
 

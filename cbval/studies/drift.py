@@ -2,10 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypedDict, cast
+from typing import Any, TypedDict
 
 import numpy as np
 from scipy import stats
@@ -15,15 +15,15 @@ from cbval.core.errors import whole_number
 from cbval.metrics import Metric
 from cbval.metrics.graph.counts import Counts
 from cbval.report.blocks import Table
-from cbval.report.text import Cell, interval, lines, listing, number
+from cbval.report.text import Cell, interval, lines, number
 from cbval.stats.inference import t_critical
-from cbval.stats.trend import MOST_DROPPED, Trend, trend
+from cbval.stats.trend import MOST_DROPPED, trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict
 from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check, exactness_check
 from cbval.studies.context import Batch, Condition, Context
 from cbval.studies.graph_models import BatchModel, Densities, Mixing
-from cbval.studies.pages import by_metric
-from cbval.studies.questions import BIAS, Effect, Question, VerdictRow
+from cbval.studies.pages import by_metric, shared_error_rate
+from cbval.studies.questions import BIAS, Effect, EffectVerdict, Question, columns_of
 
 _VERTICES_PER_BATCH = 25_000
 #: The share of its edges by which a model may miss on average: LFR's tolerance.
@@ -88,7 +88,7 @@ class SweepCurveRow(SweepKey, FittedPoint):
     pass
 
 
-class DriftVerdict(VerdictRow[Verdict], Effect):
+class DriftVerdict(EffectVerdict[Verdict]):
     held: str
 
 
@@ -133,18 +133,6 @@ class SweepParameters(ABC):
     def sweeps(self) -> list[Sweep]: ...
 
 
-def trend_columns(found: Trend) -> TrendColumns:
-    return cast(TrendColumns, {key: value for key, value in vars(found).items() if key in TrendColumns.__annotations__})
-
-
-def effect_of(found: Trend) -> Effect:
-    return {"effect": found.effect, "low": found.low, "high": found.high}
-
-
-def fitted_points(found: Trend) -> list[FittedPoint]:
-    return [FittedPoint(x=each.x, mean=each.mean, deviation=each.deviation, fitted=each.fitted) for each in found.curve]
-
-
 def run_sweeps(
     p: SweepParameters, context: Context[Metric]
 ) -> tuple[list[EffectRow], list[SweepCurveRow], list[SelfCheck], list[DriftVerdict]]:
@@ -174,9 +162,9 @@ def run_sweeps(
             (scores,) = scored.overall[metric.name]
             found = trend(feature, scores, sign=metric.sign, standard=standard, ceiling=ceiling[metric.name])
             key = SweepKey(metric=metric.name, question=sweep.question, setting=sweep.setting)
-            effects.append({**key, **trend_columns(found)})
-            curves += [{**key, **point} for point in fitted_points(found)]
-            verdicts.append({**key, "verdict": found.verdict, **effect_of(found), "held": sweep.held})
+            effects.append({**key, **columns_of(found, TrendColumns)})
+            curves += [{**key, **columns_of(point, FittedPoint)} for point in found.curve]
+            verdicts.append({**key, "verdict": found.verdict, **columns_of(found, Effect), "held": sweep.held})
         name = f"Edges inside and between clusters are as intended: {sweep.setting}, by {sweep.question}"
         checks.append(held_check(name.replace("_", " "), scored.facts.reshape(-1, p.graphs)))
     return effects, curves, [*checks, exactness_check(inexact)], verdicts
@@ -253,8 +241,7 @@ def cluster_count_question(held: str, text: str, where: Mapping[str, str], audit
 
 
 def effects_table(rows: Sequence[EffectRow], question: Question[Any], positive: str) -> Table:
-    def cell(own: list[EffectRow]) -> Cell:
-        (row,) = own
+    def cell(row: EffectRow) -> Cell:
         return lines(question.badge(row["verdict"]), *effect_lines(row))
 
     caption = (
@@ -267,11 +254,6 @@ def effects_table(rows: Sequence[EffectRow], question: Question[Any], positive: 
 def effect_lines(row: JudgedEffect) -> list[Cell]:
     dropped = f"{row['dropped']:,} of {row['dropped'] + row['rows']:,} scores not finite" if row["dropped"] else ""
     return [interval(row["effect"], row["low"], row["high"]), f"margin {number(row['margin'], 2)}", dropped]
-
-
-def steps(values: Iterable[float]) -> str:
-    """Each value that was tried. A range would also claim those in between."""
-    return listing(f"{value:,g}" for value in sorted(set(values)))
 
 
 def held_words(p: SweepParameters) -> str:
@@ -297,10 +279,3 @@ def sweep_method(p: SweepParameters, verdicts: int) -> list[str]:
         f"{shared_error_rate(p.alpha, verdicts)} Verdicts and curves follow the rules of the single-level study.",
         negligible_rule(),
     ]
-
-
-def shared_error_rate(alpha: float, verdicts: int) -> str:
-    return (
-        f"An error rate of {alpha:g} is shared among the {verdicts} verdicts (Bonferroni), and printed intervals are "
-        "plain 95% intervals."
-    )

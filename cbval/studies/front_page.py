@@ -22,7 +22,7 @@ from cbval.report.text import (
     strong,
 )
 from cbval.studies.advice import Advice, Conclusions
-from cbval.studies.pages import figure, protocol_words
+from cbval.studies.pages import protocol_words, rests_on
 from cbval.studies.questions import Answer, Look, Question
 from cbval.studies.result import AnyResult
 
@@ -144,7 +144,7 @@ def _table(entries: Sequence[_Entry]) -> list[Block]:
     ]
     caption = " ".join(dict.fromkeys(entry.question.caption for entry in entries if entry.question.caption))
     every: list[list[Cell]] = [
-        [breakable(name), link(row["setting"], address), entry.question.badge(row["verdict"]), figure(row)]
+        [breakable(name), link(row["setting"], address), entry.question.badge(row["verdict"]), rests_on(row)]
         for name in cells
         for entry in entries
         if entry.answer.metric == name and _is_itemised(entry)
@@ -160,7 +160,7 @@ def _together(cells: Sequence[Text]) -> Text:
 
 
 def _is_itemised(entry: _Entry) -> bool:
-    return entry.question.main and all(figure(row) for row, _ in entry.settings)
+    return entry.question.main and all(rests_on(row) for row, _ in entry.settings)
 
 
 def _cell(entry: _Entry) -> Text:
@@ -183,7 +183,7 @@ def _by_verdict(entry: _Entry) -> list[Cell]:
         every = "1 setting" if total == 1 else f"{total} settings"
         where = every if len(alike) == total else f"{sign} {words} in {len(alike)} of {total}"
         row, address = alike[0]
-        found.append(sentence("{}: {}", link(where, address), figure(row)))
+        found.append(sentence("{}: {}", link(where, address), rests_on(row)))
     return found
 
 

@@ -1,8 +1,7 @@
-"""The benchmark graphs that several studies draw, each with what it holds constant."""
+"""Batches of planted graphs, counted for scoring, that hold their densities or their mixing constant."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
 
 import numpy as np
 
@@ -49,20 +48,9 @@ class Mixing:
         return np.outer([1 - self.mixing, self.mixing], np.full(pairs.shape[1], n * self.mean_degree / 2))
 
 
-class BatchModel(Protocol):
-    @property
-    def n(self) -> int: ...
-
-    def sample(self, graphs: int, rng: np.random.Generator) -> tuple[Counts, Floats]:
-        """A batch, and rows of the edges that each graph should have inside and between clusters."""
-
-
 @dataclass(frozen=True)
 class BlockModel:
-    """The block model, degree-corrected by ``law``.
-
-    Sizes follow the paper's power law, or rise geometrically by a factor of ``imbalance`` in all.
-    """
+    """The block model, degree-corrected by ``law``. Sizes follow the paper's power law, or else ``imbalance``."""
 
     n: int
     clusters: int
@@ -88,8 +76,7 @@ class BlockModel:
     def _sizes(self, graphs: int, rng: np.random.Generator) -> Ints:
         if self.imbalance is None:
             return power_law_sizes(self.n, self.clusters, draws=graphs, rng=rng)
-        reach = np.cumsum(np.geomspace(1, self.imbalance, self.clusters))
-        return np.tile(np.diff(np.rint(self.n * reach / reach[-1]).astype(np.int64), prepend=0), (graphs, 1))
+        return np.tile(geometric_sizes(self.n, self.clusters, self.imbalance), (graphs, 1))
 
 
 @dataclass(frozen=True)
@@ -122,6 +109,17 @@ class LfrModel:
             for inside, between in rng.poisson(expected).T.tolist()
         ]
         return Counts.of_batch([(each.graph, each.labels) for each in samples]), expected
+
+
+#: Its ``sample`` gives a batch, and rows of the edges that each graph should have inside and between clusters.
+BatchModel = BlockModel | LfrModel
+
+
+def geometric_sizes(n: int, clusters: int, imbalance: float = 1) -> Ints:
+    """Sizes that sum to ``n``, and rise geometrically by a factor of ``imbalance`` in all."""
+    totals = np.cumsum(np.geomspace(1, imbalance, clusters))
+    ends: Ints = np.rint(n * totals / totals[-1]).astype(np.int64)
+    return np.diff(ends, prepend=0)
 
 
 def both_models(n: int, clusters: int, held: Mixing) -> dict[str, BatchModel]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from cbval.report.blocks import Block, Bullets, Details, Page, Picture, Pictures, Section, Table, provenance
-from cbval.report.text import Cell, anchored, interval, joined, lines, link, outcome, sentence, stacked, strong
+from cbval.report.text import Cell, anchored, interval, joined, lines, link, listing, outcome, sentence, stacked, strong
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Row
 from cbval.studies.result import AnyResult
@@ -70,22 +70,19 @@ def page_in_folder(result: AnyResult, results_file: str) -> Page:
 def by_metric(
     rows: Sequence[Row],
     column: Callable[[Row], str],
-    cell: Callable[[list[Row]], Cell],
+    cell: Callable[[Row], Cell],
     caption: str = "",
-    anchor: str | None = "",
+    anchor: str = "",
 ) -> Table:
-    """A table of metrics against columns, with a cell for the rows that share both.
-
-    A name links to its picture, whose anchor ends in ``anchor``. If that is None, the name is itself the anchor.
-    """
-    groups: dict[str, dict[str, list[Row]]] = {}
+    """A table of metrics against columns, with a cell for each row. A name links to its picture's ``anchor``."""
+    groups: dict[str, dict[str, Row]] = {}
     for row in rows:
-        groups.setdefault(row["metric"], {}).setdefault(column(row), []).append(row)
+        groups.setdefault(row["metric"], {})[column(row)] = row
     columns = list(dict.fromkeys(map(column, rows)))
-    table: list[list[Cell]] = []
-    for name, own in groups.items():
-        head = anchored(name, name) if anchor is None else link(name, f"#{name}{anchor}")
-        table.append([head, *(cell(own[each]) if each in own else None for each in columns)])
+    table: list[list[Cell]] = [
+        [link(name, f"#{name}{anchor}"), *(cell(own[each]) if each in own else None for each in columns)]
+        for name, own in groups.items()
+    ]
     return Table(["Metric", *columns], table, caption)
 
 
@@ -114,7 +111,19 @@ def with_direction(result: AnyResult, metric: str) -> str:
     return f"{metric} ({'higher' if result.metrics[metric]['higher_is_better'] else 'lower'} is better)"
 
 
-def figure(row: Mapping[str, Any]) -> Cell:
+def steps(values: Iterable[float]) -> str:
+    """Each value that was tried. A range would also claim those in between."""
+    return listing(f"{value:,.10g}" for value in sorted(set(values)))
+
+
+def shared_error_rate(alpha: float, verdicts: int) -> str:
+    return (
+        f"An error rate of {alpha:g} is shared among the {verdicts} verdicts (Bonferroni), and printed intervals are "
+        "plain 95% intervals."
+    )
+
+
+def rests_on(row: Mapping[str, Any]) -> Cell:
     """What a verdict rests on, in brief."""
     return interval(row["effect"], row["low"], row["high"]) if "effect" in row else row.get("note", "")
 
@@ -136,7 +145,7 @@ def _general_sections(result: AnyResult) -> list[Section]:
         for question in result.questions:
             if answer := result.answered(question.key).get(name):
                 rows = result.settings(question, name)
-                each = [joined([f"{row['setting']}:", question.badge(row["verdict"]), figure(row)]) for row in rows]
+                each = [joined([f"{row['setting']}:", question.badge(row["verdict"]), rests_on(row)]) for row in rows]
                 verdicts.append(
                     [head, question.text, lines(question.badge(answer.verdict), answer.detail), stacked(each)]
                 )

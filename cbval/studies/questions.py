@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypedDict, TypeVar
+from typing import Any, Generic, TypedDict, TypeVar, cast
 
 from cbval.report.text import Text, badge
 from cbval.stats.verdicts import Verdict, combine
@@ -43,6 +43,10 @@ class Effect(TypedDict):
     effect: float
     low: float
     high: float
+
+
+class EffectVerdict(VerdictRow[Word], Effect):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,3 +146,8 @@ class Claim:
 def select(rows: Iterable[Row], **where: Any) -> list[Row]:
     """The rows that have the given values."""
     return [row for row in rows if all(row.get(key) == value for key, value in where.items())]
+
+
+def columns_of(source: object, kind: type[Row]) -> Row:
+    """Those attributes of ``source`` that a ``kind`` of row has."""
+    return cast(Row, {name: value for name, value in vars(source).items() if name in kind.__annotations__})

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from cbval.core.errors import InputError, unknown_name
+from cbval.core.arrays import non_negative
+from cbval.core.errors import InputError, unknown_name, whole_number
 from cbval.metrics import GRAPHS, Family
 from cbval.report.blocks import Section
 from cbval.studies.checks import SelfCheck
@@ -127,6 +128,17 @@ def find_study(name: str) -> AnyStudy:
         raise unknown_name("study", name, STUDY_NAMES)
     study: AnyStudy = importlib.import_module(f"cbval.studies.{name.replace('-', '_')}").STUDY
     return study
+
+
+def check_counts(parameters: object, **fewest: int) -> None:
+    """Refuse a parameter that is below its minimum, or a list that has such an item."""
+    for name, minimum in fewest.items():
+        whole_number(name, np.min(getattr(parameters, name)), minimum)
+
+
+def check_shares(parameters: object, *names: str) -> None:
+    for name in names:
+        non_negative(name, getattr(parameters, name), at_most=1)
 
 
 def _like(default: Any, value: Any, name: str) -> Any:

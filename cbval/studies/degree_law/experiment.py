@@ -10,7 +10,6 @@ from scipy import stats
 
 from cbval import theory
 from cbval.core.arrays import Floats
-from cbval.core.errors import whole_number
 from cbval.generators import Sample, preferential_attachment
 from cbval.generators.attachment import Rule
 from cbval.generators.hierarchy import flatten, nested_matrix
@@ -21,7 +20,7 @@ from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Context
 from cbval.studies.degree_law import controls
 from cbval.studies.degree_law.controls import CommunityKey, FitColumns, TailPoint, fit_columns
-from cbval.studies.study import Findings
+from cbval.studies.study import Findings, check_counts
 from cbval.verify.degrees.law import growth_curve
 from cbval.verify.degrees_calibration import Measures, judge, measure, reference
 from cbval.verify.degrees_fit import fit_distribution
@@ -41,10 +40,7 @@ class Parameters:
     broken_runs: int = 40
 
     def __post_init__(self) -> None:
-        fewest = {"n": 5000, "graphs": 10, "references": 5, "resamples": 20, "correct_runs": 1, "broken_runs": 1}
-        for name, minimum in fewest.items():
-            whole_number(name, getattr(self, name), minimum)
-        whole_number("sizes", min(self.sizes), 500)
+        check_counts(self, n=5000, graphs=10, references=5, sizes=500, resamples=20, correct_runs=1, broken_runs=1)
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from cbval.studies import drift
 from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Context
 from cbval.studies.graph_models import BlockModel, LfrModel
-from cbval.studies.pages import plotted
+from cbval.studies.pages import plotted, steps
 from cbval.studies.plots import Plot
 from cbval.studies.result import StudyResult
-from cbval.studies.study import Findings, Study
+from cbval.studies.study import Findings, Study, check_counts
 from cbval.verify.sampler import SamplerReport
 from cbval.verify.sampler_benchmarks import check_degree_corrected, check_lfr
 
@@ -33,8 +33,7 @@ class Parameters(drift.SweepParameters):
 
     def __post_init__(self) -> None:
         whole_number("The number of distinct cluster_counts", len(set(self.cluster_counts)), 2)
-        whole_number("cluster_counts", min(self.cluster_counts), 3)
-        whole_number("n", self.n, 2 * max(self.cluster_counts))
+        check_counts(self, cluster_counts=3, n=2 * max(self.cluster_counts))
         super().__post_init__()
 
     def sweeps(self) -> list[drift.Sweep]:
@@ -108,7 +107,7 @@ def summary(p: Parameters, result: Result) -> str:
 def tested(p: Parameters) -> str:
     return (
         f"the mean score of planted partitions of unweighted degree-corrected and LFR graphs of {p.n:,} vertices in "
-        f"{drift.steps(p.cluster_counts)} clusters, {drift.held_words(p)}"
+        f"{steps(p.cluster_counts)} clusters, {drift.held_words(p)}"
     )
 
 

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, TypedDict
 import numpy as np
 from scipy import stats
 
-from cbval.core.arrays import Floats, Ints, non_negative
-from cbval.core.errors import InputError, whole_number
+from cbval.core.arrays import Floats, Ints
+from cbval.core.errors import InputError
 from cbval.generators import l_partition
 from cbval.metrics import Metric
 from cbval.metrics.labels.comparing import compare
@@ -20,7 +20,7 @@ from cbval.studies.checks import exactness_check
 from cbval.studies.contest import RECOVERABLE, SearchBudget, agreement, fields, inexact_on, leiden_sweep
 from cbval.studies.context import Context
 from cbval.studies.questions import VerdictRow, select
-from cbval.studies.study import Findings
+from cbval.studies.study import Findings, check_counts, check_shares
 from cbval.verify.junk import JUNK, junk_partitions
 from cbval.verify.search import Point, canonical
 
@@ -74,10 +74,8 @@ class Parameters:
 
     def __post_init__(self) -> None:
         self.effort()
-        for name, minimum in {"clusters": 3, "size": 4, "more_settings": 0, "graphs": 1, "searches": 1}.items():
-            whole_number(name, getattr(self, name), minimum)
-        for name in ("p_in", "p_out", "away", "recoverable", "tolerated"):
-            non_negative(name, getattr(self, name), at_most=1)
+        check_counts(self, clusters=3, size=4, more_settings=0, graphs=1, searches=1)
+        check_shares(self, "p_in", "p_out", "away", "recoverable", "tolerated")
         if self.p_in <= self.p_out:
             raise InputError(f"p_in must exceed p_out, but they are {self.p_in} and {self.p_out}.")
         Standard(alpha=self.alpha)

@@ -9,11 +9,11 @@ from cbval.metrics import COVERS, LABELS
 from cbval.report.blocks import Block, Details, Section, Table
 from cbval.report.text import Cell, lines, link, listing, number, outcome, stacked
 from cbval.stats.ties import tied
-from cbval.studies.drift import effect_lines, steps
+from cbval.studies.drift import effect_lines
 from cbval.studies.label_bias.covers import Shortcut
 from cbval.studies.label_bias.exact_cases import WORKED_METRICS, WorkedCase
 from cbval.studies.label_bias.experiment import TRENDS, LabelVerdict, Parameters, Response, Tables, TrendRow, run, tests
-from cbval.studies.pages import pictures
+from cbval.studies.pages import pictures, steps
 from cbval.studies.plots import Plot
 from cbval.studies.questions import BIAS, Claim, Look, Question, select
 from cbval.studies.result import StudyResult

@@ -10,7 +10,7 @@ from typing import Literal, NotRequired, TypedDict
 import numpy as np
 
 from cbval.core.arrays import Floats, Ints, non_negative
-from cbval.core.errors import InputError, require_memory, whole_number
+from cbval.core.errors import InputError, require_memory
 from cbval.generators.labelings import noisy, regrouped, unrelated, zipf_truth
 from cbval.metrics import COVERS, LABELS, Family, Metric
 from cbval.metrics.covers.counts import CoverPair
@@ -18,11 +18,11 @@ from cbval.metrics.labels.contingency import Contingency
 from cbval.stats.trend import trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict, combine
 from cbval.studies.context import Condition, Context
-from cbval.studies.drift import MeanPoint, TrendColumns, trend_columns
+from cbval.studies.drift import MeanPoint, TrendColumns
 from cbval.studies.label_bias import covers
 from cbval.studies.label_bias.exact_cases import WorkedCase, label_checks, worked_cases
-from cbval.studies.questions import Effect, VerdictRow, select
-from cbval.studies.study import Findings
+from cbval.studies.questions import EffectVerdict, columns_of, select
+from cbval.studies.study import Findings, check_counts, check_shares
 
 TRUTHS = ("balanced", "unbalanced")
 
@@ -59,16 +59,10 @@ class Parameters:
     alpha: float = ALPHA
 
     def __post_init__(self) -> None:
-        whole_number("Each number of clusters", min(self.clusters), 1)
+        check_counts(self, clusters=1, n=max(self.clusters), labelings=5, chance_labelings=5, covers=5, chance_covers=5)
         if not min(self.clusters) < self.classes < max(self.clusters):
             raise InputError(f"clusters must have numbers both below and above classes, which is {self.classes}.")
-        whole_number("n", self.n, max(self.clusters))
-        whole_number("labelings", self.labelings, 5)
-        whole_number("chance_labelings", self.chance_labelings, 5)
-        whole_number("covers", self.covers, 5)
-        whole_number("chance_covers", self.chance_covers, 5)
-        non_negative("overlap", self.overlap, at_most=1)
-        non_negative("noise", self.noise, at_most=1)
+        check_shares(self, "overlap", "noise")
         non_negative("imbalance", self.imbalance)
         Standard(self.margin, self.alpha)
         rows = (self.labelings + self.chance_labelings + self.covers + self.chance_covers) * len(self.clusters)
@@ -121,10 +115,7 @@ class Tables(TypedDict):
     cover_shortcuts: NotRequired[list[covers.Shortcut]]
 
 
-class LabelVerdict(VerdictRow[Response], Effect):
-    pass
-
-
+LabelVerdict = EffectVerdict[Response]
 #: One metric's scores by truth and scenario, with a row for each number of clusters.
 ScenarioScores = dict[tuple[str, str], Floats]
 Judged = tuple[Baseline, list[TrendRow], list[LabelCurveRow]]
@@ -240,8 +231,8 @@ def _judge(
             own = scores[truth, scenario][on_side]
             found = trend(np.repeat(levels[on_side], own.shape[1]), own.ravel(), sign=sign, standard=standard)
             key = TrendKey(metric=metric, truth=truth, trend=name)
-            trends.append({**key, "response": _response(found.verdict, side), **trend_columns(found)})
-            curves += [{**key, "x": each.x, "mean": each.mean, "deviation": each.deviation} for each in found.curve]
+            trends.append({**key, "response": _response(found.verdict, side), **columns_of(found, TrendColumns)})
+            curves += [{**key, **columns_of(each, MeanPoint)} for each in found.curve]
 
     chance = [scores[truth, "chance"].ravel() for truth in TRUTHS]
     across = trend(np.repeat(range(len(TRUTHS)), len(chance[0])), np.concatenate(chance), sign=sign, standard=standard)

@@ -7,9 +7,9 @@ from typing import Any
 
 from cbval.report.text import listing, number
 from cbval.stats.levels import EDGE, SHIFT_MARGIN, Choice, Shift
-from cbval.studies.drift import shared_error_rate, steps
 from cbval.studies.multi_level.experiment import Parameters, Tables, TippingPoint, preference_words, run
 from cbval.studies.multi_level.page import BY_COMMUNITIES, CURVES, Result, model_words, sections
+from cbval.studies.pages import shared_error_rate, steps
 from cbval.studies.questions import Answer, Claim, Question, select
 from cbval.studies.study import Study
 

@@ -9,11 +9,11 @@ import numpy as np
 from scipy import optimize, stats
 
 from cbval import theory
-from cbval.core.arrays import Floats, non_negative
-from cbval.core.errors import InputError, unknown_name, whole_number
+from cbval.core.arrays import Floats
+from cbval.core.errors import InputError, unknown_name
 from cbval.core.partition import Partition
 from cbval.generators import multilevel_attachment
-from cbval.generators.attachment import RULES
+from cbval.generators.attachment import RULES, Rule
 from cbval.generators.blocks import nested_sbm
 from cbval.generators.hierarchy import flatten, nested_matrix
 from cbval.metrics import GRAPHS, Metric
@@ -25,8 +25,8 @@ from cbval.stats.levels import EDGE, Choice, Preference, Shift, Winner, preferen
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard
 from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check, exactness_check
 from cbval.studies.context import Batch, Condition, Context
-from cbval.studies.questions import VerdictRow
-from cbval.studies.study import Findings
+from cbval.studies.questions import VerdictRow, columns_of
+from cbval.studies.study import Findings, check_counts, check_shares
 
 _VERTICES_PER_BATCH = 20_000
 _MODELS = ("sbm", *RULES)
@@ -64,13 +64,10 @@ class Parameters:
         for model in self.models:
             if model not in _MODELS:
                 raise unknown_name("model", model, _MODELS)
-        fewest = {"communities": 2, "splits": 2, "block_size": 2, "m": 1, "steps": 5, "resamples": 100}
-        fewest |= dict.fromkeys(("graphs", "attachment_graphs", "large_graphs", "count_graphs"), 5)
-        for name, minimum in fewest.items():
-            whole_number(name, getattr(self, name), minimum)
-        whole_number("community_counts", min(self.community_counts), 2)
-        whole_number("attachment_sizes", min(self.attachment_sizes), 2 * self.m + 1)
-        non_negative("inside and between", [self.inside, self.between], at_most=1)
+        check_counts(self, communities=2, splits=2, block_size=2, m=1, attachment_sizes=2 * self.m + 1)
+        check_counts(self, steps=5, community_counts=2, resamples=100)
+        check_counts(self, graphs=5, attachment_graphs=5, large_graphs=5, count_graphs=5)
+        check_shares(self, "inside", "between")
         if self.inside <= self.between:
             raise InputError(f"inside must exceed between, but they are {self.inside} and {self.between}.")
         Standard(self.margin, self.alpha)
@@ -177,7 +174,7 @@ class NestedModel:
                 for labels, owner in zip(union.levels, owners, strict=False)
             ]
         shares = np.full(shape, 1 / math.prod(shape)).tolist()
-        rule = RULES[RULES.index(self.name)]
+        rule = cast(Rule, self.name)
         samples = [multilevel_attachment(self.n, p.m, shares, per_depth, rule, rng=rng) for _ in range(graphs)]
         return [Counts.of_batch([(each.graph, each.levels[level]) for each in samples]) for level in (0, 1)]
 
@@ -188,7 +185,7 @@ class NestedModel:
         shares, matrix = np.array(blocks) / len(blocks), nested_matrix(levels, self.per_depth(strength))
         if self.name == "sbm":
             return [theory.expected_sbm_counts(self.n * shares, matrix, level) for level in levels]
-        rule = RULES[RULES.index(self.name)]
+        rule = cast(Rule, self.name)
         return [theory.expected_attachment_counts(self.n, p.m, shares, matrix, rule, level) for level in levels]
 
     def predicted_tipping_point(self, metric: Metric) -> float:
@@ -231,7 +228,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, LevelVerdic
                 tables["tipping_by_communities"].append(cast(CountRow, {"communities": communities, **row}))
                 by_count.setdefault(metric.name, {})[communities] = found
             asked = VerdictRow(metric=metric.name, question="same_graph", setting=str(model), verdict=found.verdict)
-            tipping = Tipping(winner=found.winner, estimate=found.estimate, low=found.low, high=found.high)
+            tipping = columns_of(found, Tipping)
             verdicts.append({**asked, **tipping, "communities": communities, "note": preference_words(tipping)})
         checks.append(coverage_check(model, strengths, scored.facts.reshape(2, len(strengths), -1)))
     tables["tipping_by_communities"].sort(key=lambda row: row["communities"])

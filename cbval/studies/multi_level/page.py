@@ -54,8 +54,7 @@ CURVES = Plot(
 
 
 def sections(p: Parameters, result: Result) -> list[Section]:
-    def cell(own: Sequence[TippingPoint]) -> Cell:
-        (row,) = own
+    def cell(row: TippingPoint) -> Cell:
         theory = "" if math.isnan(row["predicted"]) else f"theory {number(row['predicted'], 4)}"
         return lines(result.questions[0].badge(row["verdict"]), preference_words(row), theory)
 

@@ -18,7 +18,7 @@ from cbval.studies.null.experiment import (
     Tables,
     run,
 )
-from cbval.studies.pages import by_metric
+from cbval.studies.pages import by_metric, steps
 from cbval.studies.questions import Answer, Question, select
 from cbval.studies.result import StudyResult
 from cbval.studies.study import Study
@@ -68,10 +68,7 @@ def explain(answer: Answer, rows: Sequence[NullVerdict]) -> None:
 
 
 def tested(p: Parameters) -> str:
-    return (
-        f"the {listing(p.graph_models)} models, with {listing(f'{n:,}' for n in p.vertices)} vertices and degrees of "
-        f"{listing(map(str, p.degrees))}"
-    )
+    return f"the {listing(p.graph_models)} models, with {steps(p.vertices)} vertices and degrees of {steps(p.degrees)}"
 
 
 def summary(p: Parameters, result: Result) -> str:
@@ -132,8 +129,7 @@ def sections(p: Parameters, result: Result) -> list[Section]:
     ]
 
 
-def _cell(rows: Sequence[FoundByModel]) -> Cell:
-    (row,) = rows
+def _cell(row: FoundByModel) -> Cell:
     return lines(f"{row['found']} of {row['graphs']}", f"about {row['clusters']} clusters" if row["found"] else "")
 
 

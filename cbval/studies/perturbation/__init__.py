@@ -1,15 +1,16 @@
 """Does a score get steadily worse as the planted partition is damaged?"""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 from cbval.report.blocks import Details, Section, Table
 from cbval.report.text import Cell, lines, listing, sentence, small, stacked
 from cbval.studies import drift
-from cbval.studies.pages import by_metric, plotted
+from cbval.studies.pages import by_metric, plotted, shared_error_rate, steps
 from cbval.studies.perturbation.experiment import DamageEffect, DamageResponse, DamageVerdict, Parameters, Tables, run
 from cbval.studies.plots import Plot
-from cbval.studies.questions import Answer, Question
+from cbval.studies.questions import Answer, Question, select
 from cbval.studies.result import StudyResult
 from cbval.studies.study import Study
 from cbval.verify.perturbations import STRATEGIES
@@ -63,7 +64,7 @@ def summary(p: Parameters, result: Result) -> str:
 def tested(p: Parameters) -> str:
     return (
         f"unweighted block models and LFR graphs of {p.n:,} vertices in {p.clusters} clusters, at mean degree "
-        f"{p.mean_degree:g} and mixing {p.mixing:g}, with {drift.steps(100 * each for each in p.intensities)} per cent "
+        f"{p.mean_degree:g} and mixing {p.mixing:g}, with {steps(100 * each for each in p.intensities)} per cent "
         "of the vertices moved"
     )
 
@@ -77,14 +78,14 @@ def method(p: Parameters, result: Result) -> list[str]:
         f"{p.clusters} clusters, mean degree {p.mean_degree:g} and mixing {p.mixing:g}. Errors are clustered by graph.",
         "A metric gets worse when its fall is shown to pass the margin, and its mean never climbs back significantly "
         f"and by over half the margin. The margin is {p.margin:g} standard deviations of that change between like "
-        f"graphs. {drift.shared_error_rate(p.alpha, len(result.verdicts))}",
+        f"graphs. {shared_error_rate(p.alpha, len(result.verdicts))}",
     ]
 
 
 def sections(p: Parameters, result: Result) -> list[Section]:
     rows = result.tables["perturbation_effects"]
     caption = "Steady is the share of steps, on single graphs, at which the score got worse."
-    table = by_metric(rows, lambda row: row["strategy"], _cell, caption)
+    table = by_metric(select(rows, model=rows[0]["model"]), lambda row: row["strategy"], partial(_cell, rows), caption)
     effects: list[list[Cell]] = [
         [row["metric"], row["setting"], QUESTION.badge(row["verdict"]), lines(*drift.effect_lines(row)), row["z"]]
         for row in rows
@@ -99,8 +100,9 @@ def sections(p: Parameters, result: Result) -> list[Section]:
     return [plotted(result, CURVES), Section("Verdicts", [table, details])]
 
 
-def _cell(rows: list[DamageEffect]) -> Cell:
+def _cell(table: list[DamageEffect], first: DamageEffect) -> Cell:
     """One badge if the models agree, and otherwise one for each."""
+    rows = select(table, metric=first["metric"], strategy=first["strategy"])
     steady = f"{fmean(row['steady'] for row in rows):.0%} steady"
     if len({row["verdict"] for row in rows}) == 1:
         return lines(QUESTION.badge(rows[0]["verdict"]), steady)

@@ -9,7 +9,7 @@ from typing import Literal, TypedDict
 import numpy as np
 
 from cbval.core.arrays import Floats
-from cbval.core.errors import InputError, whole_number
+from cbval.core.errors import InputError
 from cbval.metrics import Metric
 from cbval.metrics.graph.counts import Counts
 from cbval.stats.ties import order, tied
@@ -17,10 +17,10 @@ from cbval.stats.trend import trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict
 from cbval.studies.checks import exactness_check
 from cbval.studies.context import Batch, Condition, Context
-from cbval.studies.drift import FittedPoint, JudgedEffect, effect_of, fitted_points
+from cbval.studies.drift import FittedPoint, JudgedEffect
 from cbval.studies.graph_models import BatchModel, Mixing, both_models
-from cbval.studies.questions import Effect, VerdictRow
-from cbval.studies.study import Findings
+from cbval.studies.questions import Effect, EffectVerdict, VerdictRow, columns_of
+from cbval.studies.study import Findings, check_counts
 from cbval.verify.perturbations import STRATEGIES, perturbed
 
 _GRAPHS_PER_BATCH = 10
@@ -49,8 +49,7 @@ class Parameters:
     alpha: float = ALPHA
 
     def __post_init__(self) -> None:
-        whole_number("n", self.n, 2 * whole_number("clusters", self.clusters, 3))
-        whole_number("graphs", self.graphs, 5)
+        check_counts(self, clusters=3, n=2 * self.clusters, graphs=5)
         if not all(0 < each <= 1 for each in self.intensities):
             raise InputError(f"intensities must be within (0, 1], not {list(self.intensities)}.")
         Mixing(self.mean_degree, self.mixing)
@@ -69,7 +68,7 @@ class Steadiness(TypedDict):
     z: float
 
 
-class DamageVerdict(VerdictRow[DamageResponse], Effect, Damage, Steadiness):
+class DamageVerdict(EffectVerdict[DamageResponse], Damage, Steadiness):
     pass
 
 
@@ -107,13 +106,13 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, DamageVerdi
                 asked = VerdictRow(
                     metric=metric.name, question="perturbation", setting=f"{name}, {strategy}", verdict=response
                 )
-                row: DamageVerdict = {**asked, **effect_of(found), **damage, **steadiness(metric.sign * paths)}
+                row: DamageVerdict = {**asked, **columns_of(found, Effect), **damage, **steadiness(metric.sign * paths)}
                 verdicts.append(row)
                 tables["perturbation_effects"].append(
                     {**row, "margin": found.margin, "rows": found.rows, "dropped": found.dropped}
                 )
                 tables["perturbation_curves"] += [
-                    {"metric": metric.name, **damage, **point} for point in fitted_points(found)
+                    {"metric": metric.name, **damage, **columns_of(point, FittedPoint)} for point in found.curve
                 ]
     return Findings(tables, [exactness_check(inexact)], verdicts)
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from cbval.core.arrays import Ints, non_negative
+from cbval.core.arrays import Ints
 from cbval.core.errors import InputError
 from cbval.metrics import Metric
 from cbval.stats.shares import bounded_mean, judge_failures
@@ -26,7 +26,7 @@ from cbval.studies.contest import (
 )
 from cbval.studies.context import Context
 from cbval.studies.questions import VerdictRow, select
-from cbval.studies.study import Findings
+from cbval.studies.study import Findings, check_shares
 
 #: The graphs behind each verdict. The last are some of the second.
 Stratum = Literal["blocks", "points", "apart"]
@@ -57,8 +57,7 @@ class Parameters(ContestParameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("recoverable", "faint", "miss"):
-            non_negative(name, getattr(self, name), at_most=1)
+        check_shares(self, "recoverable", "faint", "miss")
         check_models(self.graph_models, PLANTED)
         if any(len(shape) != 2 or shape[1] < 2 for shape in self.shapes):
             raise InputError("Each of shapes is a number of vertices and at least 2 clusters, such as [200, 4].")

@@ -47,7 +47,7 @@ def sections(p: Parameters, result: Result) -> list[Section]:
         if (rows := select(counted, stratum=stratum))
     ]
     on_models = [row for name in names for row in select(result.tables["recovery"], metric=name)]
-    by_model = by_metric(on_models, lambda row: row["model"], lambda rows: lines(_estimate(rows[0]), *_counts(rows[0])))
+    by_model = by_metric(on_models, lambda row: row["model"], _cell)
     return [
         Section(
             "Regret",
@@ -74,17 +74,14 @@ def _verdicts(p: Parameters, result: Result, names: Sequence[str]) -> Table:
     return Table(["Metric", *(each.text for each in asked)], rows, caption, name="verdicts")
 
 
-def _estimate(row: Regret) -> Cell:
-    return f"{row['regret']:.2f} [{row['low']:.2f}, {row['high']:.2f}]" if row["graphs"] else None
-
-
-def _counts(row: Regret) -> list[str]:
+def _cell(row: Regret) -> Cell:
     counts = {"ties": row["ties"], "undefined": row["undefined"]}
-    return [
+    return lines(
+        f"{row['regret']:.2f} [{row['low']:.2f}, {row['high']:.2f}]" if row["graphs"] else None,
         f"misses {row['misses']} of {row['graphs']}",
         row["errs"],
         ", ".join(f"{words} on {count}" for words, count in counts.items() if count),
-    ]
+    )
 
 
 def _maps(p: Parameters, result: Result, names: Sequence[str]) -> Pictures:
@@ -126,13 +123,13 @@ def _map(p: Parameters, choices: Sequence[ChoiceRow], graphs: Sequence[GraphRow]
             if regret[cell] > p.miss:
                 marks.setdefault((_MARKERS[direction(own, graphs, p)], clear), []).append(cell)
             elif not clear:
-                marks.setdefault((",", clear), []).append(cell)
+                marks.setdefault((".", clear), []).append(cell)
         plot.set_facecolor("#cfd4db")
         plot.imshow(regret, cmap="OrRd", vmin=0, vmax=1.25, aspect="auto", interpolation="none")
         for (marker, clear), marked in marks.items():
             row, column = np.transpose(marked)
-            shape, size = (".", 1) if marker == "," else (marker, 3.2)
-            plot.plot(column, row, shape, color="black", mfc="black" if clear else "none", mew=0.5, markersize=size)
+            size = 1 if marker == "." else 3.2
+            plot.plot(column, row, marker, color="black", mfc="black" if clear else "none", mew=0.5, markersize=size)
         for place in range(1, len(models)):
             plot.axvline(place * len(mixings) - 0.5, color="#444", linewidth=0.8)
         middles = (np.arange(len(models)) + 0.5) * len(mixings) - 0.5

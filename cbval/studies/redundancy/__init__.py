@@ -8,6 +8,7 @@ import numpy as np
 from cbval.report.blocks import Bullets, Picture, Pictures, Section, Table
 from cbval.report.charts import Drawing
 from cbval.report.text import Cell, anchored, interval, listing, number
+from cbval.studies.pages import steps
 from cbval.studies.questions import Answer, Question
 from cbval.studies.redundancy.experiment import Likeness, NearestVerdict, Parameters, Tables, run
 from cbval.studies.result import StudyResult
@@ -47,14 +48,14 @@ def summary(p: Parameters, result: Result) -> str:
 def tested(p: Parameters) -> str:
     return (
         f"damaged, junk and Leiden partitions of unweighted block models and LFR graphs of {p.n:,} vertices in "
-        f"{p.clusters} clusters, at mixing {listing(f'{each:g}' for each in p.mixings)}"
+        f"{p.clusters} clusters, at mixing {steps(p.mixings)}"
     )
 
 
 def method(p: Parameters, result: Result) -> list[str]:
     return [
         f"There are {2 * p.graphs * len(set(p.mixings)):,} graphs, half from the block model and half from LFR, with "
-        f"{p.n:,} vertices, {p.clusters} clusters and mixing {listing(f'{each:g}' for each in p.mixings)}.",
+        f"{p.n:,} vertices, {p.clusters} clusters and mixing {steps(p.mixings)}.",
         f"On each, {p.partitions} partitions are scored: the planted one, merged, split or unchanged, and then "
         "perturbed. A second set has the planted partition, the junk ones, and Leiden's from coarse to very fine. "
         "Metrics that agree on both may still differ on other partitions, or across graphs.",

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from cbval.core.arrays import Floats, Ints
-from cbval.core.errors import InputError, whole_number
+from cbval.core.errors import InputError
 from cbval.core.graph import Graph
 from cbval.core.leiden import leiden
 from cbval.metrics import GRAPHS, Metric
@@ -26,7 +26,7 @@ from cbval.studies.checks import check
 from cbval.studies.context import Condition, Context
 from cbval.studies.graph_models import BatchModel, Mixing, both_models
 from cbval.studies.questions import VerdictRow
-from cbval.studies.study import Findings
+from cbval.studies.study import Findings, check_counts
 from cbval.verify.junk import junk_partitions
 from cbval.verify.perturbations import STRATEGIES, perturbed
 
@@ -51,9 +51,7 @@ class Parameters:
     alpha: float = ALPHA
 
     def __post_init__(self) -> None:
-        whole_number("n", self.n, 2 * whole_number("clusters", self.clusters, 3))
-        whole_number("graphs", self.graphs, 3)
-        whole_number("partitions", self.partitions, 12)
+        check_counts(self, clusters=3, n=2 * self.clusters, graphs=3, partitions=12)
         if not 0 < self.threshold < 1:
             raise InputError(f"threshold must be within (0, 1), not {self.threshold}.")
         for mixing in self.mixings:

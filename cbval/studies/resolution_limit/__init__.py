@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from cbval.report.blocks import Picture, Pictures, Section
 from cbval.report.text import Cell, lines, listing
 from cbval.stats.ties import RELATIVE
-from cbval.studies.drift import steps
-from cbval.studies.pages import by_metric, with_direction
+from cbval.studies.pages import by_metric, steps, with_direction
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Answer, Question, select
 from cbval.studies.resolution_limit.experiment import Behaviour, LimitVerdict, Parameters, Tables, run
@@ -101,8 +100,7 @@ def sections(p: Parameters, result: Result) -> list[Section]:
     return [Section(CURVES.title, [pictures]), Section("Where pairs start to win", [table])]
 
 
-def _cell(own: list[LimitVerdict]) -> Cell:
-    (row,) = own
+def _cell(row: LimitVerdict) -> Cell:
     merges = f"pairs win from {row['limit']:,} cliques" if row["limit"] and row["verdict"] != "always_merges" else ""
     return lines(QUESTION.badge(row["verdict"]), merges, f"tie at {row['tie']:,}" if row["tie"] else "")
 

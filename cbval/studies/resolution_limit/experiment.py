@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from cbval.core.errors import require_memory, whole_number
+from cbval.core.errors import require_memory
 from cbval.core.partition import Partition
 from cbval.generators import ring_of_cliques
 from cbval.metrics import GRAPHS, Metric
@@ -19,7 +19,7 @@ from cbval.stats.ties import at_least, tied
 from cbval.studies.checks import SelfCheck, check
 from cbval.studies.context import Context
 from cbval.studies.questions import select
-from cbval.studies.study import Findings
+from cbval.studies.study import Findings, check_counts
 
 _SHORTEST = 4
 _MOST_EXACT_VERTICES = 300
@@ -33,9 +33,7 @@ class Parameters:
     max_cliques: int = 16_384
 
     def __post_init__(self) -> None:
-        whole_number("clique_sizes", min(self.clique_sizes), 3)
-        whole_number("scan_to", self.scan_to, _SHORTEST)
-        whole_number("max_cliques", self.max_cliques, _SHORTEST)
+        check_counts(self, clique_sizes=3, scan_to=_SHORTEST, max_cliques=_SHORTEST)
         require_memory(200 * self.max_cliques * max(self.clique_sizes) ** 2, "The longest ring")
 
     @property
@@ -111,7 +109,8 @@ def theory_check(rows: Sequence[LimitRow]) -> SelfCheck:
         (row["tie"], row["limit"]) == (tie, tie + 2) if tie + 2 <= row["longest"] else row["limit"] is None
         for row, tie in zip(rows, ties, strict=True)
     )
-    detail = f"ties on {[row['tie'] or 'none' for row in rows]} cliques, against {ties} in theory".replace("'", "")
+    found = ", ".join(str(row["tie"] or "none") for row in rows)
+    detail = f"ties on [{found}] cliques, against {ties} in theory"
     return check("Modularity's limit is where Fortunato and Barthelemy put it", passed, detail)
 
 

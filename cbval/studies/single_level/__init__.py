@@ -7,7 +7,7 @@ from cbval.report.blocks import Block, Details, Picture, Pictures, Section, Tabl
 from cbval.report.text import Cell, Estimate, interval, lines, listing
 from cbval.stats.verdicts import Verdict
 from cbval.studies import drift
-from cbval.studies.pages import by_metric, pictures
+from cbval.studies.pages import by_metric, pictures, shared_error_rate
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Claim, select
 from cbval.studies.result import StudyResult
@@ -108,13 +108,12 @@ def method(p: Parameters, result: Result) -> list[str]:
         "clusters. A metric favours fewer or more clusters when a move is shown to exceed the margin, and is "
         "non-monotone when the raw means also move back, significantly and by over half the margin.",
         f"{drift.negligible_rule()} Otherwise the result is inconclusive.",
-        drift.shared_error_rate(p.alpha, len(result.verdicts)),
+        shared_error_rate(p.alpha, len(result.verdicts)),
     ]
 
 
 def sections(p: Parameters, result: Result) -> list[Section]:
-    def cell(own: list[CorrelationRow]) -> Cell:
-        (row,) = own
+    def cell(row: CorrelationRow) -> Cell:
         effect, margin, dropped = drift.effect_lines(row)
         return lines(QUESTION.badge(row["verdict"]), effect, f"{margin}; r = {_r(row)}", dropped)
 

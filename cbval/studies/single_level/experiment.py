@@ -8,7 +8,7 @@ from typing import Literal, TypedDict, cast
 import numpy as np
 
 from cbval.core.arrays import Floats, non_negative
-from cbval.core.errors import InputError, require_memory, whole_number
+from cbval.core.errors import InputError, require_memory
 from cbval.core.partition import Partition
 from cbval.generators.blocks import nested_sbm, power_law_sizes
 from cbval.metrics import Metric
@@ -17,9 +17,9 @@ from cbval.stats.trend import Trend, trend
 from cbval.stats.verdicts import ALPHA, MARGIN, Standard, Verdict
 from cbval.studies.checks import edge_count_check, exactness_check
 from cbval.studies.context import Batch, Condition, Context, Scored
-from cbval.studies.drift import MeanPoint, TrendColumns, ceilings, effect_of, trend_columns
-from cbval.studies.questions import Effect, VerdictRow
-from cbval.studies.study import Findings
+from cbval.studies.drift import MeanPoint, TrendColumns, ceilings
+from cbval.studies.questions import Effect, EffectVerdict, VerdictRow, columns_of
+from cbval.studies.study import Findings, check_counts
 
 _VERTICES_PER_BATCH = 40_000
 
@@ -38,10 +38,7 @@ class Parameters:
     alpha: float = ALPHA
 
     def __post_init__(self) -> None:
-        whole_number("min_clusters", self.min_clusters, 1)
-        whole_number("max_clusters", self.max_clusters, self.min_clusters + 1)
-        whole_number("n", self.n, self.max_clusters)
-        whole_number("graphs", self.graphs, 5)
+        check_counts(self, min_clusters=1, max_clusters=self.min_clusters + 1, n=self.max_clusters, graphs=5)
         if any(len(pair) != 2 for pair in self.settings) or len(set(self.settings)) < len(self.settings):
             raise InputError("settings must be distinct pairs of p_in and p_out, such as [[0.2,0.01]].")
         non_negative("The probabilities in settings", self.settings, at_most=1)
@@ -87,8 +84,7 @@ class Tables(TypedDict):
     single_level_signal: list[Signal]
 
 
-class CountVerdict(VerdictRow[Verdict], Effect):
-    pass
+CountVerdict = EffectVerdict[Verdict]
 
 
 def sample_batch(
@@ -142,7 +138,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, CountVerdic
         for metric, trends in zip(context.subjects, context.workers.map("regressions", regress, tasks), strict=True):
             for against, found in trends.items():
                 key = RegressionKey(p_in=p_in, p_out=p_out, metric=metric.name, against=against)
-                tables["correlations"].append({**key, "pearson": found.pearson, **trend_columns(found)})
+                tables["correlations"].append({**key, "pearson": found.pearson, **columns_of(found, TrendColumns)})
                 if against == "clusters":
                     tables["single_level_curves"] += [
                         cast(CountCurveRow, {**key, **vars(point)}) for point in found.curve
@@ -150,7 +146,7 @@ def run(p: Parameters, context: Context[Metric]) -> Findings[Tables, CountVerdic
                     asked = VerdictRow(
                         metric=metric.name, question="cluster_count", setting=setting, verdict=found.verdict
                     )
-                    verdicts.append({**asked, **effect_of(found)})
+                    verdicts.append({**asked, **columns_of(found, Effect)})
     return Findings(tables, [*checks, exactness_check(inexact)], verdicts)
 
 

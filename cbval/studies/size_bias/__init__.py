@@ -11,11 +11,11 @@ from cbval.stats.verdicts import Verdict
 from cbval.studies import drift
 from cbval.studies.context import Context
 from cbval.studies.graph_models import BlockModel
-from cbval.studies.pages import plotted
+from cbval.studies.pages import plotted, steps
 from cbval.studies.plots import Plot
 from cbval.studies.questions import BIAS, Question, select
 from cbval.studies.result import StudyResult
-from cbval.studies.study import Findings, Study
+from cbval.studies.study import Findings, Study, check_counts
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class Parameters(drift.SweepParameters):
     n: int = 400
 
     def __post_init__(self) -> None:
-        whole_number("clusters", self.clusters, 2)
-        whole_number("n and graph_sizes", min(self.n, *self.graph_sizes), 2 * self.clusters)
+        check_counts(self, clusters=2, n=2 * self.clusters, graph_sizes=2 * self.clusters)
         for name in ("graph_sizes", "imbalances"):
             whole_number(f"The number of distinct {name}", len(set(getattr(self, name))), 2)
         if not all(1 <= each <= self.n / self.clusters for each in self.imbalances):
@@ -42,9 +41,9 @@ class Parameters(drift.SweepParameters):
             "imbalance": {ratio: (self.n, ratio) for ratio in sorted(self.imbalances)},
         }
         sweeps = []
-        for question, steps in shapes.items():
+        for question, by_step in shapes.items():
             for held in self.held():
-                models = {x: BlockModel(n, self.clusters, held, imbalance=ratio) for x, (n, ratio) in steps.items()}
+                models = {x: BlockModel(n, self.clusters, held, imbalance=ratio) for x, (n, ratio) in by_step.items()}
                 sweeps.append(drift.Sweep(question, "block model", held.name, models))
         return sweeps
 
@@ -123,7 +122,7 @@ def summary(p: Parameters, result: Result) -> str:
 def tested(p: Parameters) -> str:
     return (
         f"the mean score of planted partitions of unweighted block models in {p.clusters} clusters, equal on "
-        f"{drift.steps(p.graph_sizes)} vertices, or on {p.n:,} with the largest {drift.steps(p.imbalances)} times the "
+        f"{steps(p.graph_sizes)} vertices, or on {p.n:,} with the largest {steps(p.imbalances)} times the "
         f"smallest, {drift.held_words(p)}"
     )
 

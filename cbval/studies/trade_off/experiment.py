@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from cbval import theory
 from cbval.core.arrays import Floats, Ints
-from cbval.core.errors import InputError, require_memory, whole_number
+from cbval.core.errors import InputError, require_memory
 from cbval.core.graph import Graph
 from cbval.generators import l_partition
 from cbval.metrics import Metric
@@ -20,7 +20,7 @@ from cbval.stats.ties import merge_ties, order
 from cbval.studies.checks import CHECK_ALPHA, SelfCheck, check
 from cbval.studies.context import Batch, Condition, Context
 from cbval.studies.graph_models import BlockModel, Densities
-from cbval.studies.study import Findings
+from cbval.studies.study import Findings, check_counts
 
 #: The times that each pair is offered a swap of partners.
 _SWAP_ROUNDS = 200
@@ -41,11 +41,8 @@ class Parameters:
     count_graphs: int = 200
 
     def __post_init__(self) -> None:
-        whole_number("graphs", self.graphs, 5)
-        whole_number("count_graphs", self.count_graphs, 5)
-        whole_number("clique_sizes", min(self.clique_sizes), 3)
-        whole_number("cluster_counts", min(self.cluster_counts), 2)
-        whole_number("n", self.n, 2 * max(*self.clique_sizes, *self.cluster_counts))
+        largest = max(*self.clique_sizes, *self.cluster_counts)
+        check_counts(self, graphs=5, count_graphs=5, clique_sizes=3, cluster_counts=2, n=2 * largest)
         if any(self.n % size for size in self.sizes):
             raise InputError(f"n must be a multiple of 2 and of each of clique_sizes, but it is {self.n}.")
         if not 30 / self.n <= self.between < 1:
