@@ -13,6 +13,8 @@ from cbval.generators.degree_corrected import PropensityLaw, planted_blocks, sam
 from cbval.metrics.graph.counts import Counts
 
 UNIFORM = PropensityLaw(2.0, 1.0)
+#: From this share of isolated vertices, a study names them as a cause of drift.
+NOTABLY_ISOLATED = 0.01
 
 
 @dataclass(frozen=True)

@@ -142,12 +142,12 @@ def validate(
         study.parameters(changes[study.name], quick=quick)
         _judged(study, METRICS.select(chosen))
     seed = root_seed(rng)
-    return Results(
-        run_study(
-            study.name, metrics=chosen, quick=quick, rng=seed, jobs=jobs, progress=progress, **changes[study.name]
-        )
-        for study in planned
-    )
+    # Only drawing graphs shows that some changes are impossible, so the studies that were changed go first.
+    results = {
+        name: run_study(name, metrics=chosen, quick=quick, rng=seed, jobs=jobs, progress=progress, **changes[name])
+        for name in sorted(changes, key=lambda name: not changes[name])
+    }
+    return Results(results[study.name] for study in planned)
 
 
 def choose_studies(names: Iterable[str] | str | None, metrics: Selection) -> list[AnyStudy]:

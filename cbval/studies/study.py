@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import importlib
+import math
 import numbers
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -153,4 +154,6 @@ def _like(default: Any, value: Any, name: str) -> Any:
     kind = {int: numbers.Integral, float: numbers.Real}.get(type(default), type(default))
     if not isinstance(value, kind) or isinstance(value, bool) != isinstance(default, bool):
         raise InputError(f"{name} takes values like {default!r}, not {value!r}.")
+    if isinstance(default, float) and not math.isfinite(value):
+        raise InputError(f"{name} must be finite, not {value}.")
     return type(default)(value)

@@ -58,3 +58,15 @@ def test_one_setting_does_not_speak_for_another_that_drifts_the_other_way(decide
 def test_a_metric_is_cleared_only_in_every_setting(study, verdicts, expected):
     (question,) = find_study(study).questions
     assert question.overall([{"verdict": each} for each in verdicts]) == expected
+
+
+@pytest.mark.parametrize(("densities", "blamed"), [((0.1, 0.001), True), ((0.6, 0.1), False)])
+def test_drift_is_put_down_to_isolated_vertices_only_if_there_are_some(densities, blamed):
+    result = run_study("single-level", metrics="coverage", graphs=5, n=100, max_clusters=7, settings=densities)
+    assert ("not all drift is a fault of the metric" in result.summary) == blamed
+
+
+@pytest.mark.parametrize("model", ["sbm", "weighted"])
+def test_the_method_names_further_block_models_only_if_they_ran(model):
+    result = run_study("multi-level", metrics="coverage", quick=True, models=model, steps=5, graphs=5)
+    assert ("block model is run again" in result.method[0]) == (model == "sbm")

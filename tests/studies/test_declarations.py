@@ -113,6 +113,23 @@ def test_the_declarations_agree():
         assert all(verdict in looks[key] for key, verdict, _ in (*task.requirements, *task.cautions))
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"libraries": "netwrkx"}, "Did you mean 'networkx'"),
+        ({"largest": -1}, "at least 0"),
+        ({"hub_ratio": float("nan")}, "must be finite"),
+        ({"size-bias.mean_degree": 100}, "too few pairs"),
+    ],
+)
+def test_a_bad_parameter_is_refused_before_another_study_spends_time(change, message):
+    def progress(stage, done, total):
+        assert not stage.startswith("recovery")
+
+    with pytest.raises(cbval.InputError, match=message):
+        cbval.validate(parameters={"size-bias.graphs": 5} | change, progress=progress)
+
+
 def test_a_result_describes_itself():
     result = run_study("resolution-limit", metrics=["modularity", "cpm"], max_cliques=16, clique_sizes=3)
     assert repr(result) == "<StudyResult resolution-limit: full, seed 0, tables resolution_limits, resolution_curves>"

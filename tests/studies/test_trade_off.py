@@ -9,6 +9,7 @@ from scipy import stats
 
 from cbval import InputError, score, theory
 from cbval.generators import l_partition
+from cbval.metrics import Metric
 from cbval.studies import run_study
 from cbval.studies.trade_off.experiment import likeness_check, random_matching
 from cbval.verify.junk import junk_partitions
@@ -77,3 +78,11 @@ def test_the_likeness_check_rejects_unlike_scores_and_keeps_its_rate():
 def test_bad_parameters_are_refused(changes, reason):
     with pytest.raises(InputError, match=reason):
         run_study("trade-off", **changes)
+
+
+def test_the_page_draws_only_the_conclusions_that_its_run_bears_out():
+    undefined = Metric("undefined", "global", lambda counts: np.full(len(counts.m), np.nan))
+    sizes = {"graphs": 8, "count_graphs": 5, "cluster_counts": 3, "settings": [0.6, 0.2]}
+    result = run_study("trade-off", metrics=["density_ratio", undefined], quick=True, **sizes)
+    assert result.summary.endswith("1 of 1 metrics: density_ratio. Left out, for scores that are undefined: undefined.")
+    assert "isolated" not in result.text()

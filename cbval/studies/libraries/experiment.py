@@ -30,6 +30,12 @@ class Parameters:
     largest_in_python: int = 2000
     generators: bool = True
 
+    def __post_init__(self) -> None:
+        Effort(self.exhaustive, self.examples, min(self.largest, self.largest_in_python))
+        for name in self.libraries:
+            if name not in peers.PEERS:
+                raise unknown_name("library", name, peers.PEERS)
+
 
 class Library(TypedDict):
     library: str
@@ -75,9 +81,6 @@ class Tables(TypedDict):
 
 
 def run(p: Parameters, context: Context[Any]) -> Findings[Tables, Any]:
-    for name in p.libraries:
-        if name not in peers.PEERS:
-            raise unknown_name("library", name, peers.PEERS)
     present = [name for name in peers.PEERS if name in p.libraries and peers.installed(name)]
     tasks = [(name, p, context.seed) for name in present]
     reports = dict(zip(present, context.workers.map("libraries", _check, tasks), strict=True))

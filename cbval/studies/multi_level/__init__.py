@@ -141,12 +141,15 @@ def tested(p: Parameters) -> str:
 
 
 def method(p: Parameters, result: Result) -> list[str]:
+    again = (
+        f" The block model is run again with {listing(map(str, p.community_counts))} coarse communities, at every "
+        f"tenth of λ and {EDGE:g} from each end."
+    )
     return [
         f"There are {p.communities} coarse communities of {p.splits} fine ones. The probability, or affinity, "
         f"is {p.inside:g} inside a fine community, {p.between:g} between coarse ones, and a share λ of the "
         f"way from the second to the first between fine communities of one coarse one. Attachment adds {p.m} "
-        f"edges per vertex. λ takes {p.steps} values. The block model is run again with "
-        f"{listing(map(str, p.community_counts))} coarse communities, at every tenth of λ and {EDGE:g} from each end.",
+        f"edges per vertex. λ takes {p.steps} values.{again if 'sbm' in p.models else ''}",
         "Both levels are scored on the same graph, and only their difference counts. The graph is the unit of "
         "resampling. One on which either score is not finite is dropped from the means, but not from the count of "
         "wins.",

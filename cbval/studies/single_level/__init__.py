@@ -7,6 +7,7 @@ from cbval.report.blocks import Block, Details, Picture, Pictures, Section, Tabl
 from cbval.report.text import Cell, Estimate, interval, lines, listing
 from cbval.stats.verdicts import Verdict
 from cbval.studies import drift
+from cbval.studies.graph_models import NOTABLY_ISOLATED
 from cbval.studies.pages import by_metric, pictures, shared_error_rate
 from cbval.studies.plots import Plot
 from cbval.studies.questions import Claim, select
@@ -77,13 +78,16 @@ def summary(p: Parameters, result: Result) -> str:
     negligible = result.having(QUESTION.key, "negligible")
     graphs = p.graphs * (p.max_clusters - p.min_clusters + 1)
     worst = max(result.tables["single_level_signal"], key=lambda row: row["isolated"])
+    lost_signal = (
+        f", and not all drift is a fault of the metric: with {worst['clusters']} clusters at densities "
+        f"{_setting(worst)}, {worst['isolated']:.0%} of the vertices are isolated"
+    )
     return (
         f"The densities inside and between clusters stay fixed while the number of clusters goes from "
         f"{p.min_clusters} to {p.max_clusters}, over {graphs:,} graphs of {p.n:,} vertices in each setting. Drift "
         f"is negligible in every setting for {len(negligible)} of {len(result.metrics)} metrics: "
-        f"{listing(negligible)}. That does not make them safe to maximise, and not all drift is a fault of the metric: "
-        f"with {worst['clusters']} clusters at densities {_setting(worst)}, {worst['isolated']:.0%} of the vertices "
-        "are isolated."
+        f"{listing(negligible)}. That does not make them safe to maximise"
+        f"{lost_signal if worst['isolated'] >= NOTABLY_ISOLATED else ''}."
     )
 
 

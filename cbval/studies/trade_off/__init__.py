@@ -7,6 +7,7 @@ from cbval import theory
 from cbval.report.blocks import Details, Picture, Pictures, Section, Table
 from cbval.report.charts import Drawing
 from cbval.report.text import Cell, anchored, listing
+from cbval.studies.graph_models import NOTABLY_ISOLATED
 from cbval.studies.pages import pictures, with_direction
 from cbval.studies.plots import Plot
 from cbval.studies.questions import select
@@ -54,13 +55,16 @@ ONE_EDGE = Plot(
 
 
 def summary(p: Parameters, result: Result) -> str:
-    largest = _largest(p, result)
+    largest = [row for row in _largest(p, result) if not math.isnan(row["noise_wins"])]
     rivalled = [row["metric"] for row in largest if row["noise_wins"] >= _RIVALS]
+    others = " The others escape only because they drift." if len(rivalled) < len(largest) else ""
+    unscored = [name for name in result.metrics if not select(largest, metric=name)]
+    left_out = f" Left out, for scores that are undefined: {listing(unscored)}." if unscored else ""
     return (
         "In a dense graph, no metric can tell planted pairs from a matching found in noise. So one that does not drift "
         "at fixed densities, all the way down to pairs, scores pure noise as it scores large cliques. Here noise "
-        f"rivals cliques of {max(p.sizes)} for {len(rivalled)} of {len(largest)} metrics: {listing(rivalled)}. The "
-        "others escape only because they drift."
+        f"rivals cliques of {max(p.sizes)} for {len(rivalled)} of {len(largest)} metrics: {listing(rivalled)}."
+        f"{others}{left_out}"
     )
 
 
@@ -116,7 +120,7 @@ def sections(p: Parameters, result: Result) -> list[Section]:
     return [
         Section(CLIQUES.title, [first]),
         Section(ONE_EDGE.title, [pictures(result, ONE_EDGE)]),
-        Section("Some drift is a true loss of signal", [signal]),
+        Section("Some drift is a true loss of signal", [signal] if worst["isolated"] >= NOTABLY_ISOLATED else []),
         Section("Every metric", [table, Details("Their curves", [every])]),
     ]
 
