@@ -47,7 +47,7 @@ def vertex_order(rng: np.random.Generator) -> int:
         for _ in range(PAIRINGS):
             triples = [rng.permutation(RUNS // 2)[:3] for _ in agreements]
             effects = np.array([each[a, b] - each[a, c] for each, (a, b, c) in zip(agreements, triples, strict=True)])
-            alarms += sign_flip_p(effects, 999, rng, greater=True) <= conclusions.AUDIT_ALPHA
+            alarms += sign_flip_p(effects, 999, rng) <= conclusions.AUDIT_ALPHA
     return alarms
 
 

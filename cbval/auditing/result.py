@@ -80,6 +80,11 @@ class Audit(Mapping[str, Any], Described):
             }
 
     @property
+    def quick(self) -> bool:
+        """Whether it was a quick run."""
+        return self.studies[PROPERTIES].quick
+
+    @property
     def scored(self) -> bool:
         """Whether the metric gave a defined score for any input."""
         return any(each.property == "determinism" and each.verdict != "untested" for each in self.outcomes)

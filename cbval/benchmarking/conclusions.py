@@ -13,7 +13,8 @@ from cbval.benchmarking.design import Design, Plan
 from cbval.benchmarking.trials import Communities, Run
 from cbval.core.arrays import Floats
 from cbval.core.randomness import stream
-from cbval.stats.paired import holm, sign_flip_p, stratified_mean
+from cbval.stats.inference import bonferroni
+from cbval.stats.paired import sign_flip_interval, sign_flip_p, stratified_mean, subset_means
 from cbval.stats.shares import judge_failures
 
 Index = Literal["ami", "omega"]
@@ -26,11 +27,11 @@ FLAWS = ("noise", "merges", "order", "seeds", "disconnected")
 TOLERATED_NOISE = 0.05
 #: The level of the audit's two statistical tests.
 AUDIT_ALPHA = 0.01
-_RESAMPLES = 9999
+_RESAMPLES, _MOST_RESAMPLES = 9999, 2_000_000
 
 
 @dataclass
-class Point:
+class Accuracy:
     """Accuracy with its 95% interval, on a model at one mixing or on a network. The rest are medians."""
 
     on: str
@@ -48,7 +49,7 @@ class Point:
 
 @dataclass
 class Timing:
-    """The median, least and most seconds of the ``graphs`` of one size that were clustered."""
+    """The median seconds on one size, and the least and most of the ``graphs`` that were clustered."""
 
     vertices: int
     seconds: float
@@ -92,15 +93,18 @@ class Performance:
     #: Over the graphs of every kind.
     failures: int
     graphs: int
-    curves: list[Point]
-    networks: list[Point]
+    curves: list[Accuracy]
+    networks: list[Accuracy]
     times: list[Timing]
     audit: dict[str, Flaw]
 
 
 @dataclass
 class Difference:
-    """``first`` minus ``second``, with its own 95% interval. ``better`` is None where no difference is shown."""
+    """``first`` minus ``second``, with an interval. ``better`` is None unless that leaves out 0.
+
+    The intervals of a benchmark hold together, with chance 1 - alpha. One is infinite if its graphs are too few.
+    """
 
     first: str
     second: str
@@ -111,8 +115,8 @@ class Difference:
     low: float
     high: float
     p_value: float
-    adjusted_p: float = 1.0
-    better: str | None = None
+    adjusted_p: float
+    better: str | None
 
 
 @dataclass
@@ -154,19 +158,27 @@ def scopes(d: Design, plans: Sequence[Plan], runs: Mapping[str, Runs]) -> dict[s
 def differences(judged: Mapping[str, Scope], runs: Mapping[str, Runs], alpha: float, seed: int) -> list[Difference]:
     """Every pair in every scope. All the tests share ``alpha``."""
     pairs = list(combinations(runs, 2))
-    # Enough that the smallest possible p-value is well below the corrected level.
-    resamples = max(_RESAMPLES, math.ceil(10 * len(pairs) * len(judged) / alpha))
+    if not pairs:
+        return []
+    tests = len(pairs) * len(judged)
+    # Enough that 20 lie beyond each end of an interval.
+    resamples = min(max(_RESAMPLES, math.ceil(40 * tests / alpha)), _MOST_RESAMPLES)
     found = []
-    for first, second in pairs:
-        for name, scope in judged.items():
-            gaps = scope.scores(runs[first]) - scope.scores(runs[second])
-            p = sign_flip_p(gaps.ravel(), resamples, stream(seed, "benchmark", "test", name))
-            found.append(Difference(first, second, name, scope.index, gaps.size, *stratified_mean(gaps), p))
-    for each, adjusted in zip(found, holm([each.p_value for each in found]), strict=True):
-        each.adjusted_p = adjusted
-        if adjusted <= alpha:
-            each.better = each.first if each.difference > 0 else each.second
-    return found
+    for on, scope in judged.items():
+        scores = {name: scope.scores(own).ravel() for name, own in runs.items()}
+        resampled = subset_means(
+            np.column_stack(list(scores.values())), resamples, stream(seed, "benchmark", "test", on)
+        )
+        means = dict(zip(runs, resampled.T, strict=True))
+        for first, second in pairs:
+            gaps = scores[first] - scores[second]
+            low, high, p = sign_flip_interval(means[first], means[second], alpha / tests)
+            better = first if low > 0 else second if high < 0 else None
+            estimate = float(gaps.mean()), low, high
+            found.append(
+                Difference(first, second, on, scope.index, len(gaps), *estimate, p, bonferroni(p, tests), better)
+            )
+    return sorted(found, key=lambda each: pairs.index((each.first, each.second)))
 
 
 def performance(source: str, runs: Runs, plans: Sequence[Plan], judged: Mapping[str, Scope], seed: int) -> Performance:
@@ -181,7 +193,7 @@ def performance(source: str, runs: Runs, plans: Sequence[Plan], judged: Mapping[
         ami_interval=None if overlaps else (ami.low, min(ami.high, 1)),
         mean_omega=omega.estimate,
         omega_interval=(omega.low, min(omega.high, 1)),
-        seconds=_median(runs[plan.name].seconds for cell in planted.cells for plan in cell),
+        seconds=_median_seconds(runs[plan.name] for cell in planted.cells for plan in cell),
         failures=sum(bool(run.failure) for run in runs.values()),
         graphs=len(runs),
         curves=[_point(cell, planted.index, runs) for cell in planted.cells],
@@ -195,20 +207,28 @@ def _median(values: Iterable[float]) -> float:
     return float(median([each for each in values if not math.isnan(each)] or [math.nan]))
 
 
-def _point(cell: list[Plan], index: Index, runs: Runs) -> Point:
+def _median_seconds(runs: Iterable[Run]) -> float:
+    """A call that timed out is slower than any other. Where such calls decide the median, it is unknown."""
+    middle = _median(math.inf if run.failure == "timed out" else run.seconds for run in runs)
+    return middle if math.isfinite(middle) else math.nan
+
+
+def _point(cell: list[Plan], index: Index, runs: Runs) -> Accuracy:
     own = [runs[plan.name] for plan in cell]
     mean, low, high = stratified_mean(Scope([cell], index).scores(runs))
     mixing = cell[0].level if cell[0].stage == "accuracy" else None
     counts = _median(run.clusters for run in own), _median(run.true_clusters for run in own)
     failures = sum(bool(run.failure) for run in own)
     realised = _median(run.realised_mixing for run in own)
-    return Point(cell[0].group, mixing, realised, index, mean, max(low, -1), min(high, 1), *counts, len(own), failures)
+    return Accuracy(
+        cell[0].group, mixing, realised, index, mean, max(low, -1), min(high, 1), *counts, len(own), failures
+    )
 
 
 def _timing(cell: list[Plan], runs: Runs) -> Timing:
     seconds = [runs[plan.name].seconds for plan in cell if not runs[plan.name].failure]
     extremes = min(seconds, default=math.nan), max(seconds, default=math.nan)
-    return Timing(int(cell[0].level), _median(seconds), *extremes, len(seconds))
+    return Timing(int(cell[0].level), _median_seconds(runs[plan.name] for plan in cell), *extremes, len(seconds))
 
 
 def _flaw(name: str, runs: Runs, plans: Sequence[Plan], seed: int) -> Flaw:
@@ -226,7 +246,7 @@ def _flaw(name: str, runs: Runs, plans: Sequence[Plan], seed: int) -> Flaw:
     elif name == "order":
         # A new order is a new draw for any random algorithm. It is a flaw only if it does more than a new seed.
         effects = np.array([run.order_effect for _, run in answered])
-        if sign_flip_p(effects, _RESAMPLES, stream(seed, "benchmark", "order"), greater=True) > AUDIT_ALPHA:
+        if sign_flip_p(effects, _RESAMPLES, stream(seed, "benchmark", "order")) > AUDIT_ALPHA:
             flaw.verdict = "not_shown"
     kept = [(plan, run) for plan, run in answered if name in run.shown_by]
     if flaw.verdict == "found" and kept:

@@ -86,10 +86,12 @@ def _entrant(name: str, origin: Origin) -> Entrant:
     module = inspect.getmodule(_innermost(origin))
     pickled = _pickled(name, origin, module)
     digest = hashlib.sha256(pickled)
-    for file in _files_beside(module):
-        digest.update(file.read_bytes())
+    for each in _files_beside(module):
+        digest.update(each.read_bytes())
     source = f"{getattr(module, '__name__', '')}:{_name(origin)}"
-    return Entrant(name, pickled, tuple(sys.path), source, source, digest.hexdigest())
+    file = Path(origin.target.rpartition(":")[0] if isinstance(origin, NamedFunction) else "")
+    folder = str(file.parent) if file.suffix == ".py" else ""
+    return Entrant(name, pickled, tuple(sys.path), source, source, digest.hexdigest(), folder)
 
 
 def _pickled(name: str, function: Callable[..., Any], module: Any) -> bytes:

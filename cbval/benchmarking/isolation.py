@@ -40,9 +40,13 @@ class Entrant:
     target: str
     source: str
     fingerprint: str
+    #: Where its file lies, if it was named by its file.
+    folder: str = ""
 
 
-class Reply(NamedTuple):
+class Attempt(NamedTuple):
+    """What one call found and how long it took, or else how it failed."""
+
     found: Cover | None = None
     seconds: float = np.nan
     failure: Failure = ""
@@ -50,16 +54,21 @@ class Reply(NamedTuple):
 
 
 class Sandbox:
-    """A child process, started when it is needed. It guards against accidents, not against malice."""
+    """A child process, started when it is needed. It guards against accidents, not against malice.
 
-    def __init__(self) -> None:
+    It imports from ``folder`` first. Two versions of an algorithm may have helpers of the same name, so the files of
+    each folder get a process of their own.
+    """
+
+    def __init__(self, folder: str = "") -> None:
+        self._folder = folder
         self._process: Any = None
         self._loaded: set[Entrant] = set()
 
-    def run(self, entrant: Entrant, graph: Graph, seed: int, timeout: float) -> Reply:
-        reply = self._attempt(entrant, graph, seed, timeout)
+    def run(self, entrant: Entrant, graph: Graph, seed: int, timeout: float) -> Attempt:
+        attempt = self._attempt(entrant, graph, seed, timeout)
         # The process may have been killed from outside, or damaged by another algorithm.
-        return self._attempt(entrant, graph, seed, timeout) if reply.failure == "crashed" else reply
+        return self._attempt(entrant, graph, seed, timeout) if attempt.failure == "crashed" else attempt
 
     def stop(self) -> None:
         if self._process:
@@ -68,7 +77,7 @@ class Sandbox:
                 pass
         self._process, self._loaded = None, set()
 
-    def _attempt(self, entrant: Entrant, graph: Graph, seed: int, timeout: float) -> Reply:
+    def _attempt(self, entrant: Entrant, graph: Graph, seed: int, timeout: float) -> Attempt:
         if self._process and self._process.poll() is not None:
             self.stop()
         if entrant not in self._loaded:  # Its imports are not charged to it.
@@ -78,14 +87,15 @@ class Sandbox:
             self._loaded.add(entrant)
         return self._ask((entrant.name, graph, seed), timeout)
 
-    def _ask(self, request: object, timeout: float) -> Reply:
+    def _ask(self, request: object, timeout: float) -> Attempt:
         if self._process is None:
+            path = [self._folder, *sys.path] if self._folder else sys.path
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 # With one hash seed, the order of a set of strings is the same in every run.
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "0"},
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(path), "PYTHONHASHSEED": "0"},
                 start_new_session=True,
             )
         process, started = self._process, time.monotonic()
@@ -95,15 +105,15 @@ class Sandbox:
             alarm.start()
             pickle.dump((request, timeout), process.stdin)
             process.stdin.flush()
-            reply: Reply = pickle.load(process.stdout)
+            attempt: Attempt = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             if time.monotonic() - started >= timeout:
-                return Reply(failure="timed out", detail=f"It had not returned after {timeout:g} s.")
-            return Reply(failure="crashed", detail=f"Its process ended with status {process.returncode}.")
+                return Attempt(failure="timed out", detail=f"It had not returned after {timeout:g} s.")
+            return Attempt(failure="crashed", detail=f"Its process ended with status {process.returncode}.")
         finally:
             alarm.cancel()
-        return reply
+        return attempt
 
 
 def _kill(process: Any) -> None:
@@ -116,13 +126,13 @@ def _kill(process: Any) -> None:
 
 
 #: Starting a process takes longer than most runs, so each thread keeps its own between the graphs of one benchmark.
-_idle: dict[tuple[str, int], tuple[Sandbox, threading.Timer]] = {}
+_idle: dict[tuple[str, str, int], tuple[Sandbox, threading.Timer]] = {}
 
 
 @contextmanager
-def sandbox(benchmark: str) -> Iterator[Sandbox]:
-    key = benchmark, threading.get_ident()
-    box, expiry = _idle.pop(key, (Sandbox(), None))
+def sandbox(benchmark: str, folder: str) -> Iterator[Sandbox]:
+    key = benchmark, folder, threading.get_ident()
+    box, expiry = _idle.pop(key, (Sandbox(folder), None))
     if expiry:
         expiry.cancel()
     try:
@@ -143,7 +153,7 @@ def release(benchmark: str) -> None:
             _release(key)
 
 
-def _release(key: tuple[str, int]) -> None:
+def _release(key: tuple[str, str, int]) -> None:
     if kept := _idle.pop(key, None):
         box, expiry = kept
         expiry.cancel()
@@ -165,16 +175,18 @@ def serve() -> None:
             try:
                 if isinstance(request, Entrant):
                     sys.path += [each for each in request.path if each not in sys.path]
-                    loaded[request.name], reply = _Timed(pickle.loads(request.pickled)), Reply()
+                    loaded[request.name], attempt = _Timed(pickle.loads(request.pickled)), Attempt()
                 else:
                     name, graph, seed = request
-                    reply = loaded[name].run(graph, seed)
+                    attempt = loaded[name].run(graph, seed)
             except BaseException as error:
                 place = traceback.extract_tb(error.__traceback__)[-1]
                 words = traceback.format_exception_only(error)[0].strip()[:_LONGEST_DETAIL]
-                reply = Reply(failure="raised", detail=f"{words} ({Path(place.filename).name}, line {place.lineno})")
+                attempt = Attempt(
+                    failure="raised", detail=f"{words} ({Path(place.filename).name}, line {place.lineno})"
+                )
             faulthandler.cancel_dump_traceback_later()
-            pickle.dump(reply, replies)
+            pickle.dump(attempt, replies)
             replies.flush()
 
 
@@ -193,7 +205,7 @@ class _Timed:
 
         return call
 
-    def run(self, graph: Graph, seed: int) -> Reply:
+    def run(self, graph: Graph, seed: int) -> Attempt:
         self.started = time.perf_counter()
         returned = self.algorithm(graph, seed, 1.0)
         seconds = time.perf_counter() - self.started
@@ -201,8 +213,8 @@ class _Timed:
             found = as_clustering(returned, graph)
         except InputError as error:
             detail = "It returned None." if returned is None else f"It returned a {type_name(returned)}. {error}"
-            return Reply(failure="no clustering", detail=detail[:_LONGEST_DETAIL])
+            return Attempt(failure="no clustering", detail=detail[:_LONGEST_DETAIL])
         if not len(found.codes):
-            return Reply(failure="no clustering", detail="It returned only empty communities.")
+            return Attempt(failure="no clustering", detail="It returned only empty communities.")
         vertices = found.vertices if isinstance(found, Cover) else np.arange(graph.n)
-        return Reply(Cover(vertices, found.codes.astype(np.int64), range(len(found.clusters))), seconds)
+        return Attempt(Cover(vertices, found.codes.astype(np.int64), range(len(found.clusters))), seconds)

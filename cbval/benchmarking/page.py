@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cbval.benchmarking import pictures
-from cbval.benchmarking.conclusions import ALL_GRAPHS, AUDIT_ALPHA, TOLERATED_NOISE, Difference, Flaw, Point
+from cbval.benchmarking.conclusions import ALL_GRAPHS, AUDIT_ALPHA, TOLERATED_NOISE, Accuracy, Difference, Flaw
 from cbval.benchmarking.design import TIMED_GRAPHS, TIMED_MIXING
 from cbval.benchmarking.result import Benchmark
 from cbval.benchmarking.trials import Run
@@ -31,7 +31,6 @@ _VERDICTS = {
     "untested": badge("?", "untested", "plain"),
 }
 _PANELS = {"order": "Two orders", "seeds": "Two seeds"}
-NO_DIFFERENCE = "no difference shown"
 _TITLE, _QUICK_NOTE = "Benchmark of clustering algorithms", "This is a quick run: do not cite it."
 
 
@@ -84,7 +83,7 @@ def _lead(result: Benchmark) -> str:
     if beaten:
         words.append(f"It is ahead of {listing(name for name, _ in others if name in beaten)}.")
     if level := [name for name, _ in others if name not in beaten]:
-        words.append(f"Against {listing(level)}: {NO_DIFFERENCE} overall.")
+        words.append(f"Against {listing(level)}: {_undecided(own[0])} overall.")
     for name, _ in others:
         if where := [each.on for each in own if each.better == name]:
             words.append(f"{name} is ahead of it on {listing(where)}.")
@@ -96,6 +95,10 @@ def _lead(result: Benchmark) -> str:
     if result.quick:
         words.append(_QUICK_NOTE)
     return " ".join(words)
+
+
+def _undecided(difference: Difference) -> str:
+    return "too few graphs to tell" if math.isinf(difference.low) else "no difference shown"
 
 
 def _other(difference: Difference, name: str) -> str:
@@ -121,13 +124,14 @@ def _accuracy(result: Benchmark) -> list[Block]:
         by_ami = result.index == "ami"
         ami = None if each.mean_ami is None else Estimate(each.mean_ami, 3, each.ami_interval if by_ami else None)
         omega = Estimate(each.mean_omega, 3, None if by_ami else each.omega_interval)
-        rows.append([breakable(name), ami, omega, Estimate(each.seconds, 2), each.failures])
+        failures = sum(point.failures for point in each.curves)
+        rows.append([breakable(name), ami, omega, Estimate(each.seconds, 2), failures])
     overlap = " Some clusters overlap, which AMI cannot score, so all are judged by omega." if index == "omega" else ""
     summary = Table(
         ["Algorithm", "Mean AMI", "Mean omega", "Seconds", "Failures"],
         rows,
-        f"Means over {_planted(result)} graphs, with 95% intervals, and median seconds. A failure scores 0. "
-        f"Between partitions, omega is the adjusted Rand index.{overlap}",
+        f"Means over {_planted(result)} graphs, with 95% intervals, and median seconds. "
+        f"A failure on one of them scores 0. Between partitions, omega is the adjusted Rand index.{overlap}",
         name="summary",
     )
     points = [(name, point) for name, each in result.algorithms.items() for point in each.curves]
@@ -139,7 +143,7 @@ def _accuracy(result: Benchmark) -> list[Block]:
     return [figure, summary, Details("Every point of the curves", [curves])]
 
 
-def _point_cells(point: Point) -> list[Cell]:
+def _point_cells(point: Accuracy) -> list[Cell]:
     counts = (int(each) if each.is_integer() else each for each in (point.clusters, point.true_clusters))
     return [interval(point.mean, point.low, point.high), *counts, point.failures]
 
@@ -167,7 +171,7 @@ def _comparisons(result: Benchmark) -> list[Block]:
             each.graphs,
             interval(each.difference, each.low, each.high, 2),
             Estimate(each.adjusted_p, 2),
-            sentence("{} is ahead", breakable(each.better)) if each.better else NO_DIFFERENCE,
+            sentence("{} is ahead", breakable(each.better)) if each.better else _undecided(each),
         ]
         for each in result.comparisons
     ]
@@ -178,9 +182,10 @@ def _comparisons(result: Benchmark) -> list[Block]:
         [row[0], *row[3:], _in_parts(pairs[str(row[0])])] for row in rows if row[1] == ALL_GRAPHS
     ]
     caption = (
-        f"Differences in {_INDICES[result.index]} on the same graphs, each with its own 95% interval. The p-values are "
-        f"corrected by Holm's method for all {len(rows)} tests, at level {result.alpha:g}. To show no difference is "
-        "not to show that there is none."
+        f"Differences in {_INDICES[result.index]} on the same graphs. An algorithm is ahead if the interval leaves out "
+        f"0. All {len(rows)} intervals hold together with {100 * (1 - result.alpha):g}% confidence, by Bonferroni's "
+        "correction, so they are wider than those of the means. To show no difference is not to show that there "
+        "is none."
     )
     return [
         Table([columns[0], *columns[3:], "Ahead in parts"], overall, caption, name="comparisons"),
@@ -254,7 +259,7 @@ def _times(result: Benchmark) -> list[Block]:
         return []
     caption = (
         f"Median seconds on the clock, over {TIMED_GRAPHS} LFR graphs of mixing {TIMED_MIXING}. They measure an "
-        "implementation on this machine, with whatever else it was running."
+        "implementation on this machine, with whatever else it was running. There is none if most calls timed out."
     )
     rows: list[list[Cell]] = [
         [breakable(name), *(Estimate(timing.seconds, 2) for timing in each.times)] for name, each in algorithms.items()
@@ -275,8 +280,9 @@ def _method(result: Benchmark) -> list[str]:
         *(f"{name}: {each.source}." for name, each in result.algorithms.items()),
         "Every algorithm gets the same graphs and seeds. Vertices are numbered at random, and edges follow those "
         f"numbers. A call may take {d.timeout:g} s. A vertex that is left out counts as a cluster of its own.",
-        "Intervals are Student's t, from the spread between graphs of one model and mixing. A comparison flips the "
-        "signs of the paired differences at random, with the graph as the unit.",
+        "A mean's interval is Student's t, from the spread between graphs of one model and mixing. A comparison flips "
+        "the signs of the paired differences at random, with the graph as the unit, and its interval holds the "
+        "differences that this test does not reject.",
         "The audit uses connected random graphs and block models of up to 320 vertices, and rings of up to "
         f"{max(d.rings)} cliques of 3 and of 5. Noise and order are tested at level {AUDIT_ALPHA} for each algorithm. "
         "For the other flaws, one case is proof.",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cbval.benchmarking.conclusions import FlawExample, Performance, Point
+from cbval.benchmarking.conclusions import Accuracy, FlawExample, Performance
 from cbval.benchmarking.trials import Communities, disconnected
 from cbval.core.arrays import Floats
 from cbval.core.graph import Graph
@@ -45,7 +45,7 @@ def times(algorithms: Mapping[str, Performance]) -> Drawing:
     return _with_legend_below(chart(series, "Vertices", "Seconds", log="xy", size=_PANEL, legend=False))
 
 
-def _x(point: Point) -> float | None:
+def _x(point: Accuracy) -> float | None:
     """Dropping repeated edges leaves a graph more mixed than was asked, so the axis shows what was drawn."""
     as_asked = MODELS[point.on].kind == "geometric" or np.isnan(point.realised_mixing)
     return point.mixing if as_asked else point.realised_mixing

@@ -16,6 +16,7 @@ from cbval.report.described import Described
 
 RESULTS_FILE = "benchmark.json"
 FILES = ("index.html", "runs.csv")
+_MEASURED = ("realised_mixing", "vertices", "edges", "clusters", "true_clusters", "seconds", "failure", "detail")
 
 
 @dataclass(eq=False)
@@ -102,22 +103,12 @@ class Benchmark(Described):
             plan = self.plans[run.graph]
             scored = plan.stage in ("accuracy", "networks")
             row = {"algorithm": run.algorithm, "graph": run.graph, "stage": plan.stage, "model": plan.group}
-            measured = (
-                "realised_mixing",
-                "vertices",
-                "edges",
-                "clusters",
-                "true_clusters",
-                "seconds",
-                "failure",
-                "detail",
-            )
             scores = {
                 "mixing": plan.level if plan.stage == "accuracy" else None,
                 "ami": run.ami if scored else None,
                 "omega": run.omega if scored else None,
             }
-            rows.append(row | scores | {key: getattr(run, key) for key in measured})
+            rows.append(row | scores | {key: getattr(run, key) for key in _MEASURED})
         return rows
 
     # What `cbval.report.write` asks of results that fill a folder.

@@ -11,9 +11,9 @@ from scipy.sparse.csgraph import connected_components
 from cbval.analysis.ranking.truth import against_truth
 from cbval.benchmarking.design import Labelled, Plan, Showing
 from cbval.benchmarking.isolation import Entrant, Failure, Sandbox, sandbox
-from cbval.core.arrays import Ints
+from cbval.core.arrays import Ints, offsets, ranges
 from cbval.core.errors import InputError
-from cbval.core.graph import Graph
+from cbval.core.graph import Graph, keys_of
 from cbval.core.partition import Cover, Partition
 from cbval.metrics import COVERS, LABELS
 
@@ -49,8 +49,10 @@ class Run:
 
 def trial(plan: Plan, entrants: Sequence[Entrant], seed: int, timeout: float, benchmark: str) -> list[Run]:
     labelled, showings = plan.make(seed)
-    with sandbox(benchmark) as box:
-        runs = [_run(box, each, plan, labelled, showings, timeout) for each in entrants]
+    runs = []
+    for entrant in entrants:
+        with sandbox(benchmark, entrant.folder) as box:
+            runs.append(_run(box, entrant, plan, labelled, showings, timeout))
     if plan.stage == "accuracy" and labelled.truth:
         u, v = labelled.truth.codes[labelled.graph.edges.T]
         for run in runs:
@@ -108,17 +110,20 @@ def communities(cover: Cover) -> Communities:
 
 
 def disconnected(graph: Graph, cover: Cover) -> Ints:
-    """The clusters that their own edges do not hold together."""
-    memberships = len(cover.codes)
-    numbers = np.arange(1, memberships + 1)
-    member = sparse.csr_array((numbers, (cover.vertices, cover.codes)), shape=(graph.n, len(cover.clusters)))
+    """The clusters that their own edges do not hold together. One of all the vertices claims nothing, and passes."""
+    order = np.lexsort((cover.codes, cover.vertices))
+    vertices, codes = cover.vertices[order], cover.codes[order].astype(np.int64)
+    keys, per_vertex = keys_of(vertices, codes, directed=True), np.bincount(vertices, minlength=graph.n)
     # An edge joins the memberships that its two ends have in the same cluster.
-    u, v = (member[ends] for ends in graph.simple().edges.T)
-    starts, stops = (one.multiply(other > 0).sorted_indices().data - 1 for one, other in ((u, v), (v, u)))
-    joined = sparse.coo_array((np.ones(len(starts)), (starts, stops)), shape=(memberships, memberships))
+    u, v = graph.simple().edges.T
+    starts = ranges(offsets(per_vertex)[u], per_vertex[u])
+    wanted = keys_of(np.repeat(v, per_vertex[u]), codes[starts], directed=True)
+    stops = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    shared = keys[stops] == wanted
+    joined = sparse.csr_array((np.ones(shared.sum()), (starts[shared], stops[shared])), shape=(len(keys), len(keys)))
     _, piece = connected_components(joined, directed=False)
     one_of_each = np.unique(piece, return_index=True)[1]
-    return np.flatnonzero(np.bincount(cover.codes[one_of_each]) > 1)
+    return np.flatnonzero((np.bincount(codes[one_of_each]) > 1) & (np.bincount(codes) < graph.n))
 
 
 def _merges(clique: Ints, found: Cover) -> bool:

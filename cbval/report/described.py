@@ -118,7 +118,8 @@ class Described(ABC):
         panels : list of str, optional
             As for `plot`.
         overwrite : bool
-            Also replace files that cbval did not write, or that were edited since.
+            Also replace files that cbval did not write, or that were edited since. Without it, a quick run never
+            replaces the files of a full one.
 
         Returns
         -------
@@ -127,7 +128,8 @@ class Described(ABC):
         """
         from cbval.report.export import save
 
-        return save(self.describe(), Path(path).expanduser(), name, panels, overwrite=overwrite)
+        quick = getattr(self, "quick", False)
+        return save(self.describe(), Path(path).expanduser(), name, panels, overwrite=overwrite, quick=quick)
 
     def __repr__(self) -> str:
         page = self.describe()

@@ -1,15 +1,19 @@
 """A page's figures and tables as files of their own."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cbval.core.errors import InputError
-from cbval.io.output import Content, Folder, to_csv
+from cbval.core.keywords import option
+from cbval.io.output import Content, Folder, checksum, head, to_csv, to_json
 from cbval.report.blocks import Page, Pictures, Table
 
 _FIGURES, _TABLES = (".pdf", ".svg", ".png"), (".csv", ".tex")
 _LONGEST_FILE_NAME = 80
+_QUICK_RECORD = ".cbval.quick.json"
 
 
 def check(path: Path, *, overwrite: bool) -> None:
@@ -25,8 +29,10 @@ def check(path: Path, *, overwrite: bool) -> None:
         )
 
 
-def save(page: Page, path: Path, name: str | None, panels: Sequence[str] | None, *, overwrite: bool) -> list[Path]:
-    """Write one file, or fill a folder. Returns the files."""
+def save(
+    page: Page, path: Path, name: str | None, panels: Sequence[str] | None, *, overwrite: bool, quick: bool
+) -> list[Path]:
+    """Write one file, or fill a folder. Returns the files. A ``quick`` run replaces only those of quick runs."""
     check(path, overwrite=overwrite)
     ending = path.suffix.lower()
     files: dict[str, Content]
@@ -40,7 +46,7 @@ def save(page: Page, path: Path, name: str | None, panels: Sequence[str] | None,
         files = {path.name: page.html() if ending == ".html" else _table_file(page.find(Table, name), ending)}
     folder = _folder(path if is_folder(path) else path.parent, overwrite)
     with folder.locked():
-        folder.write(files)
+        folder.write(files | _quick_record(folder, files) if quick else files)
     return [folder.path / each for each in files]
 
 
@@ -51,6 +57,23 @@ def is_folder(path: Path) -> bool:
 def _folder(path: Path, overwrite: bool) -> Folder:
     # A CSV or PDF file has no place for its own checksum, so a hidden file beside it lists them.
     return Folder(path, ".cbval.json", overwrite=overwrite)
+
+
+def _quick_record(folder: Folder, files: Mapping[str, Content]) -> dict[str, Content]:
+    """The list of the files that quick runs wrote, with ``files`` added. Raises if they would replace any other."""
+    folder.check([_QUICK_RECORD, *files])
+    record = folder.path / _QUICK_RECORD
+    known = {}
+    with suppress(OSError, ValueError):
+        known = json.loads(record.read_bytes())
+    for name in files:
+        path = folder.path / name
+        if not folder.overwrite and head(path) and known.get(name) != checksum(path):
+            raise InputError(
+                f"{path} is not from a quick run, and this one would replace it. Choose another destination, or pass "
+                f"{option('overwrite')}."
+            )
+    return {_QUICK_RECORD: to_json(known | {name: checksum(content) for name, content in files.items()})}
 
 
 def _all_files(page: Page) -> Iterator[tuple[str, Content]]:

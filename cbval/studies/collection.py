@@ -33,6 +33,11 @@ class Results(dict[str, AnyResult], Described):
         self._conclusions, self._concluded_from = conclusions, dict(self)
 
     @property
+    def quick(self) -> bool:
+        """Whether any of the studies was a quick run."""
+        return any(result.quick for result in self.values())
+
+    @property
     def conclusions(self) -> Conclusions:
         """Saved conclusions stand until the studies change. New ones leave out results of an earlier protocol."""
         if self._conclusions is None or self._concluded_from != dict(self):

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from scipy import stats
@@ -71,6 +72,45 @@ def test_vertex_numbers_tell_nothing(result):
 def test_two_copies_are_not_different(result):
     assert {each.better for each in result.comparisons if (each.first, each.second) == ("leiden", "leiden_2")} == {None}
     assert "Against leiden_2: no difference shown" in " ".join(result.text().split())
+
+
+def test_a_verdict_follows_its_interval(result):
+    for each in result.comparisons:
+        assert (each.better is None) == (each.low <= 0 <= each.high) == (each.adjusted_p > result.alpha)
+
+
+def test_each_folder_keeps_its_own_helper_and_few_graphs_decide_nothing(tmp_path, monkeypatch, short_audit):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for version, labels in (("old", "[0] * len(g)"), ("new", "list(g)")):
+        (tmp_path / version).mkdir()
+        (tmp_path / version / "same_name.py").write_text(f"def labels(g): return {labels}")
+        (tmp_path / version / f"{version}_version.py").write_text("import same_name\nf = lambda g: same_name.labels(g)")
+    result = cbval.benchmark({each: f"{tmp_path / each / each}_version.py:f" for each in ("old", "new")}, **TINY)
+    assert [each.curves[0].clusters for each in result.algorithms.values()] == [1, 120]
+    assert "too few graphs to tell" in " ".join(result.text().split())
+
+
+def test_a_time_is_not_that_of_the_calls_that_happened_to_finish():
+    slow, fast = Run("a", "g", failure="timed out"), Run("a", "g", seconds=1.0)
+    assert np.isnan(conclusions._median_seconds([slow, slow, fast]))
+    assert conclusions._median_seconds([slow, replace(fast, seconds=3.0), fast]) == 3
+
+
+def test_a_quick_run_keeps_the_exports_of_a_full_one(result, tmp_path):
+    full, table = replace(result, quick=False, comparisons=result.comparisons[:3]), tmp_path / "table.csv"
+    result.save(table, "comparisons")
+    result.save(table)
+    full.save(table, "comparisons")
+    kept = table.read_bytes()
+    with pytest.raises(cbval.InputError, match="not from a quick run"):
+        result.save(table)
+    assert table.read_bytes() == kept
+    result.save(table, overwrite=True)
+    assert table.read_bytes() != kept
+
+
+def test_to_find_no_clusters_is_not_to_return_a_disconnected_one():
+    assert not len(disconnected(cbval.Graph(3, [(0, 1)]), Cover(np.arange(3), np.zeros(3, int), range(1))))
 
 
 def test_the_audit_tells_the_flaws_apart(result):
@@ -216,6 +256,8 @@ def test_the_command_reports_failures_and_goes_on(cli, tmp_path, monkeypatch, sh
     }
     assert "&lt;b&gt;too large" in (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
     assert not list(tmp_path.rglob(".cbval-progress"))
+    # The table of the means counts only the failures that entered them.
+    assert pd.read_csv("table.csv", index_col=0).loc["exits", "Failures"] == 2
 
     (tmp_path / "out" / "benchmark.json").write_text(json.dumps(saved | {"quick": False}))
     assert "holds a full benchmark" in cli("benchmark", "leiden", *small, "--out", "out").err

@@ -8,6 +8,8 @@ import numpy as np
 
 from cbval.core.arrays import Floats
 from cbval.metrics import Metric
+from cbval.stats.inference import monte_carlo_p
+from cbval.stats.paired import holm
 from cbval.stats.ties import at_least, oriented, tied
 
 
@@ -45,8 +47,8 @@ def monte_carlo_tests(
 ) -> dict[str, MetricTest]:
     """Test each metric in its own direction. One that is undefined as ``observed`` gets no p-value."""
     as_good = {m.name: int(at_least(oriented(m, null[m.name]), oriented(m, tested[m.name])).sum()) for m in metrics}
-    p = {name: (count + 1) / (len(null[name]) + 1) for name, count in as_good.items() if not math.isnan(observed[name])}
-    adjusted = _holm(p)
+    p = {name: monte_carlo_p(as_good[name], len(null[name])) for name in as_good if not math.isnan(observed[name])}
+    adjusted = dict(zip(p, holm(list(p.values())), strict=True))
     tests = {}
     for metric in metrics:
         name = metric.name
@@ -73,11 +75,3 @@ def monte_carlo_tests(
             null=null[name],
         )
     return tests
-
-
-def _holm(p_values: dict[str, float]) -> dict[str, float]:
-    if len(p_values) < 2:
-        return p_values
-    from statsmodels.stats.multitest import multipletests
-
-    return dict(zip(p_values, multipletests(list(p_values.values()), method="holm")[1].tolist(), strict=True))

@@ -20,7 +20,7 @@ def command(
     from cbval.studies.collection import default_folder, load
 
     saved = load(results)
-    folder = out or default_folder(quick=any(each.quick for each in saved.values()))
+    folder = out or default_folder(quick=saved.quick)
     with console.progress() as progress:
         index = write(saved, folder, overwrite=overwrite, jobs=jobs, progress=progress)
     console.say(f"Open {index}")
