@@ -1,5 +1,6 @@
 """Array types, and small array routines that the kernels share."""
 
+import operator
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -17,6 +18,7 @@ Bools = NDArray[np.bool_]
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Other = TypeVar("Other")
 
 #: Items per step of a long loop: few enough that the temporaries stay in cache.
 CHUNK = 1 << 16
@@ -48,6 +50,13 @@ def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[O
         except RuntimeError as error:  # The system refused a thread, as it does under a tight 'ulimit -v'.
             raise MemoryError(str(error)) from None
         return list(outcomes)
+
+
+def together(first: Callable[[], Outcome], second: Callable[[], Other], *, items: int) -> tuple[Outcome, Other]:
+    """The outcomes of two jobs, which run at once if they go through enough ``items`` to repay a thread."""
+    if len(shares(items)) == 1:
+        return first(), second()
+    return tuple(in_threads(operator.call, [first, second]))  # type: ignore[return-value]
 
 
 def each_chunk(work: Callable[[slice], object], length: int) -> None:
@@ -100,14 +109,25 @@ def run_starts(values: Array) -> Bools:
     return starts
 
 
-def non_negative(name: str, values: ArrayLike, *, at_most: float = np.inf) -> Floats:
-    """A float copy of ``values``, all of them finite and within [0, at_most]."""
+def extremes(values: Array) -> tuple[Any, Any]:
+    """The least and the greatest of some values, or NaN if one is. ``min`` and ``max`` take longer to start."""
+    return values.item(values.argmin()), values.item(values.argmax())
+
+
+def real_numbers(name: str, values: ArrayLike) -> Floats:
+    """A float copy of ``values``."""
     try:
-        if np.iscomplexobj(values):
+        given = np.asarray(values)
+        if given.dtype.kind == "c":
             raise TypeError("they are complex")
-        numbers = np.array(values, dtype=np.float64)
+        return given.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be real numbers: {error}.") from None
+
+
+def non_negative(name: str, values: ArrayLike, *, at_most: float = np.inf) -> Floats:
+    """A float copy of ``values``, all of them finite and within [0, at_most]."""
+    numbers = real_numbers(name, values)
     limit = min(at_most, np.finfo(np.float64).max)
     if numbers.size and not (numbers.min() >= 0 and numbers.max() <= limit):
         where = np.argwhere(~((numbers >= 0) & (numbers <= limit)))[0].tolist()

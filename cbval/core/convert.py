@@ -1,17 +1,16 @@
 """Other libraries' graphs as a `Graph`. None of those libraries is imported unless its object is passed."""
 
 import numbers
-from collections.abc import Hashable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 
 from cbval.core import foreign, headings
+from cbval.core.adjacency import from_matrix
 from cbval.core.errors import InputError, type_name
 from cbval.core.graph import Graph, checked_weights, keys_of, refuse_masked
-from cbval.core.matching import igraph_names
-from cbval.core.merging import merge_repeats, rounding
+from cbval.core.merging import merge_repeats
 from cbval.core.partition import Partition, is_instance
 
 #: The attribute that holds edge weights unless the caller names another.
@@ -47,11 +46,11 @@ def as_any_graph(
     if isinstance(graph, Graph):
         converted = graph
     elif is_instance(graph, "networkx", "Graph"):
-        converted = _from_networkx(graph, weight)
+        converted = foreign.from_networkx(graph, weight)
     elif is_instance(graph, "igraph", "Graph"):
-        converted = _from_igraph(graph, weight)
+        converted = foreign.from_igraph(graph, weight)
     elif is_instance(graph, "scipy.sparse", "sparray") or is_instance(graph, "scipy.sparse", "spmatrix"):
-        converted = _from_matrix(graph, directed)
+        converted = from_matrix(graph, directed)
     elif is_instance(graph, "pandas", "DataFrame"):
         converted = _from_frame(graph, weight, n, directed)
     elif is_instance(graph, "polars", "DataFrame"):
@@ -60,8 +59,8 @@ def as_any_graph(
         converted = foreign.from_networkit(graph)
     elif is_instance(graph, "anndata", "AnnData"):
         matrix, names = foreign.neighbour_matrix(graph, None if weight == WEIGHT else weight)
-        converted = _from_matrix(matrix, directed, names)
-        converted.columns, weight = graph.obs, weight and WEIGHT
+        converted = from_matrix(matrix, directed)
+        converted.names, converted.columns, weight = names, graph.obs, weight and WEIGHT
     elif isinstance(graph, np.ndarray | list | tuple):
         converted = _from_array(graph, n, directed)
     else:
@@ -96,83 +95,6 @@ def label_count(labels: Any) -> int | None:
     return len(labels) if isinstance(labels, Mapping) or is_instance(labels, "pandas", "Series") else None
 
 
-def _from_networkx(graph: Any, weight: Hashable | None) -> Graph:
-    directed = graph.is_directed()
-    names = list(graph)
-    position = dict(zip(names, range(len(names)), strict=True))
-    starts, ends, attributes = [], [], []
-    for name, neighbours in graph.adjacency():
-        u = position[name]
-        for neighbour, values in neighbours.items():
-            if (v := position[neighbour]) >= u or directed:
-                starts.append(u)
-                ends.append(v)
-                attributes.append(values)
-    pairs = np.array([starts, ends], np.int64)
-    if graph.is_multigraph():
-        pairs = np.repeat(pairs, np.fromiter(map(len, attributes), np.int64), axis=1)
-        attributes = [each for parallel in attributes for each in parallel.values()]
-    weighted = weight is not None and any(attributes) and any(weight in each for each in attributes)
-    weights = checked_weights([each.get(weight, 1) for each in attributes], len(attributes)) if weighted else None
-    converted = Graph.trusted(len(names), pairs, weights, names, directed=directed)
-    converted.positions, converted.origin = position, "networkx"
-    return converted
-
-
-def _from_igraph(graph: Any, weight: Hashable | None) -> Graph:
-    edges = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * graph.ecount())
-    weights = graph.es[weight] if weight in graph.edge_attributes() else None
-    converted = Graph(graph.vcount(), edges.reshape(-1, 2), weights, directed=graph.is_directed())
-    if not {"name", "_nx_name"}.isdisjoint(graph.vertex_attributes()):
-        converted.origin, converted.names = "igraph", igraph_names(graph)
-    return converted
-
-
-def is_symmetric(rows: Any) -> bool:
-    """Whether a canonical CSR matrix equals its transpose, but for rounding."""
-    differing = rows != rows.T
-    if not differing.nnz:
-        return True
-    row, column = differing.nonzero()
-    entries, mirrored = np.asarray(rows[row, column], float), np.asarray(rows[column, row], float)
-    return bool(np.allclose(entries, mirrored, rtol=rounding(rows.dtype), atol=0))
-
-
-def canonical_rows(matrix: Any) -> Any:
-    """A sparse or dense matrix as CSR with each entry stored once. The caller's matrix is not changed."""
-    import scipy.sparse
-
-    if not scipy.sparse.issparse(matrix):
-        if matrix.dtype.kind not in "biuf":
-            raise InputError(f"An adjacency matrix must hold real numbers, not {matrix.dtype}.")
-        # SciPy takes neither half precision nor another byte order.
-        return scipy.sparse.csr_array(matrix.astype(np.promote_types(matrix.dtype, np.float32), copy=False))
-    rows = matrix.tocsr()
-    if not rows.has_canonical_format:
-        rows = rows.copy()
-        rows.sum_duplicates()
-    return rows
-
-
-def _from_matrix(matrix: Any, directed: bool, names: Sequence[Hashable] | None = None) -> Graph:
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise InputError(f"An adjacency matrix must be square, not of shape {matrix.shape}.")
-    rows = canonical_rows(matrix)
-    entries = rows.tocoo()
-    # The diagonal holds each loop's weight once, as NetworkX writes it.
-    kept = slice(None) if directed else entries.row <= entries.col
-    weights = entries.data[kept]
-    edges = np.array([entries.row[kept], entries.col[kept]]).T
-    converted = Graph(matrix.shape[0], edges, None if np.all(weights == 1) else weights, names=names, directed=directed)
-    if not directed and not is_symmetric(rows):
-        raise InputError(
-            "The adjacency matrix is not symmetric. Weights are similarities, so if it holds distances, as a "
-            "nearest-neighbour search gives, pass (A + A.T) > 0 or turn them into similarities first. If it holds "
-            "the strengths of directed ties, from row to column, pass directed=True, or A + A.T to drop direction."
-        )
-    return converted
-
-
 def _matrix_or_edges(size: int, edges: str) -> InputError:
     return InputError(
         f"A {size} × {size} array may be a matrix or {size} edges. Pass scipy.sparse.csr_array(A) for a matrix, or "
@@ -189,7 +111,7 @@ def _from_array(rows: Any, n: int | None, directed: bool) -> Graph:
         array, implied = rows, 0  # The conversion says what is wrong with them.
     if isinstance(array, np.ndarray) and array.ndim == 2 and array.shape[0] == array.shape[1]:
         if len(array) != 2:
-            return _from_matrix(array, directed)
+            return from_matrix(array, directed)
         if n in (None, 2) and not isinstance(rows[0], tuple):
             raise _matrix_or_edges(2, "cbval.Graph(n, A)")
     graph = Graph(max(implied, n or 0), array, directed=directed)
@@ -231,8 +153,8 @@ def _from_frame(frame: Any, weight: Hashable | None, n: int | None, directed: bo
         matrix = frame.loc[:, frame.index].to_numpy(float)
     except (TypeError, ValueError) as error:
         raise InputError(f"An adjacency matrix must hold real numbers: {error}.") from None
-    converted = _from_matrix(matrix, directed, frame.index.tolist())
-    converted.origin = "matrix"
+    converted = from_matrix(matrix, directed)
+    converted.names, converted.origin = frame.index.tolist(), "matrix"
     return converted
 
 

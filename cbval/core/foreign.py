@@ -1,14 +1,17 @@
-"""What other libraries hold: AnnData, Polars, NetworKit and hierarchies. None of them is imported here."""
+"""What other libraries hold: graphs, AnnData, tables and hierarchies. None of them is imported here."""
 
 import math
 from collections.abc import Hashable, Iterable
-from itertools import chain
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from cbval.core.arrays import Ints
 from cbval.core.errors import InputError, type_name
-from cbval.core.graph import Graph
+from cbval.core.graph import Graph, checked_weights
+from cbval.core.matching import igraph_names
 from cbval.core.partition import is_instance, named_column
 
 #: A dendrogram is cut at every number of clusters up to this, and then at numbers that grow by the factor.
@@ -26,13 +29,59 @@ def neighbour_matrix(data: Any, key: Hashable | None) -> tuple[Any, list[Hashabl
     return data.obsp[key], data.obs_names.tolist() if data.obs_names.is_unique else None
 
 
+def from_networkx(graph: Any, weight: Hashable | None) -> Graph:
+    """Vertices are numbered in the graph's order. An edge that lacks the attribute ``weight`` weighs 1."""
+    directed, by_name = graph.is_directed(), dict(graph.adjacency())
+    names, rows = list(by_name), list(by_name.values())
+    position = dict(zip(names, range(len(names)), strict=True))
+    pieces: list[Ints] = []
+    attributes: list[Any] = []
+    # Its objects lie all over the memory, so a batch takes few enough rows to stay in the cache for both passes.
+    for start in range(0, len(rows) or 1, 256):
+        batch = rows[start : start + 256]
+        far = _looked_up(tuple(chain.from_iterable(batch)), position)
+        near = np.arange(start, start + len(batch)).repeat(np.fromiter(map(len, batch), np.int64, len(batch)))
+        once = np.ones(len(near), bool) if directed else near <= far
+        pieces.append(np.array([near, far]).compress(once, axis=1))
+        attributes += compress(chain.from_iterable([row.values() for row in batch]), once.tobytes())
+    ends = np.concatenate(pieces, axis=1)
+    if graph.is_multigraph():
+        ends = ends.repeat(list(map(len, attributes)), axis=1)
+        attributes = [each for parallel in attributes for each in parallel.values()]
+    weighted = weight is not None and any(weight in each for each in filter(None, attributes))
+    weights = checked_weights([each.get(weight, 1) for each in attributes], len(attributes)) if weighted else None
+    converted = Graph.trusted(len(names), ends, weights, names, directed=directed)
+    converted.positions, converted.origin = position, "networkx"
+    return converted
+
+
+def _looked_up(names: tuple[Hashable, ...], position: dict[Hashable, int]) -> Ints:
+    """itemgetter's tight loop lets the cache misses overlap, but it gives a tuple only for two names or more."""
+    found = itemgetter(*names)(position) if len(names) > 1 else [position[name] for name in names]
+    return np.fromiter(found, np.int64, len(names))
+
+
+def from_igraph(graph: Any, weight: Hashable | None) -> Graph:
+    """Vertices keep their indices, and their names if those differ."""
+    edges = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * graph.ecount())
+    weights = graph.es[weight] if weight in graph.edge_attributes() else None
+    converted = Graph(graph.vcount(), edges.reshape(-1, 2), weights, directed=graph.is_directed())
+    if not {"name", "_nx_name"}.isdisjoint(graph.vertex_attributes()):
+        converted.origin, converted.names = "igraph", igraph_names(graph)
+    return converted
+
+
 def from_networkit(graph: Any) -> Graph:
     """Vertices keep their ids, also where some were removed."""
     ids = np.fromiter(graph.iterNodes(), np.int64)
-    rows = np.fromiter(chain.from_iterable(graph.iterEdgesWeights()), float).reshape(-1, 3)
-    edges = np.searchsorted(ids, rows[:, :2].astype(np.int64))
-    names = None if len(ids) == graph.upperNodeIdBound() else ids.tolist()
-    return Graph(len(ids), edges, rows[:, 2] if graph.isWeighted() else None, names=names, directed=graph.isDirected())
+    names, weights = None if len(ids) == graph.upperNodeIdBound() else ids.tolist(), None
+    if graph.isWeighted():
+        rows = np.fromiter(chain.from_iterable(graph.iterEdgesWeights()), float).reshape(-1, 3)
+        edges, weights = rows[:, :2].astype(np.int64), rows[:, 2]
+    else:
+        edges = np.fromiter(chain.from_iterable(graph.iterEdges()), np.int64).reshape(-1, 2)
+    edges = edges if names is None else np.searchsorted(ids, edges)
+    return Graph(len(ids), edges, weights, names=names, directed=graph.isDirected())
 
 
 def columns_of(data: Any, names: Any) -> Any:

@@ -8,7 +8,18 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cbval.core.arrays import Array, Bools, Floats, Ints, each_chunk, non_negative, run_starts, sort_in_threads
+from cbval.core.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    each_chunk,
+    extremes,
+    non_negative,
+    real_numbers,
+    run_starts,
+    sort_in_threads,
+)
 from cbval.core.errors import InputError, require_memory, whole_number
 
 #: Two vertex numbers must fit in one 64-bit sort key.
@@ -300,21 +311,23 @@ def _checked_edges(n: int, edges: Any) -> Ints:
 
 def checked_weights(weights: ArrayLike, edge_count: int) -> Floats:
     refuse_masked("weights", weights)
-    checked = non_negative("Edge weights", weights)
+    checked = real_numbers("Edge weights", weights)
     if checked.shape != (edge_count,):
         raise InputError(f"There are {edge_count:,} edges, but the weights have shape {checked.shape}.")
-    check_weight_range(checked)
+    check_weights(checked)
     return checked
 
 
-def check_weight_range(weights: Floats) -> None:
-    largest, smallest = weights.max(initial=0), weights.min(initial=np.inf)
-    if largest > MAX_WEIGHT:
+def check_weights(weights: Floats) -> tuple[float, float]:
+    """Refuse weights that are negative, not finite or out of range. Return the least and the greatest."""
+    least, largest = extremes(weights) if len(weights) else (0, 0)
+    if not 0 <= least <= largest <= MAX_WEIGHT:
+        non_negative("Edge weights", weights)
         raise InputError("Edge weights above 1e280 would overflow when summed. Scale them down.")
-    if smallest == 0:
-        smallest = weights.min(initial=np.inf, where=weights > 0)
+    smallest = least or weights.min(initial=np.inf, where=weights > 0)
     if smallest < max(largest, 1) * 1e-280:
         raise InputError(
             f"The edge weight {smallest:g} is too small: the limit is 1e-280, and 1e-280 times the largest weight. "
             "Scale the weights up, or set such weights to 0."
         )
+    return least, largest

@@ -1,5 +1,6 @@
 """Clusterings of a graph's vertices: partitions, and covers that overlap or leave vertices out."""
 
+import array
 import sys
 from collections.abc import Hashable, ItemsView, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from cbval.core import matching
-from cbval.core.arrays import CHUNK, Array, Ints, narrowest
+from cbval.core.arrays import CHUNK, Array, Ints, extremes, narrowest
 from cbval.core.errors import InputError, type_name, unknown_name
 from cbval.core.graph import Graph
 
@@ -45,11 +46,15 @@ class Partition:
         if np.ma.is_masked(labels):
             raise InputError(f"The label at position {np.ma.asarray(labels).mask.argmax()} is missing.")
         if not hasattr(labels, "__array__"):
-            return _encode_objects(list(labels))
-        array = np.asarray(labels)
-        if array.ndim != 1:
-            raise InputError(f"Labels must have one dimension, not shape {array.shape}.")
-        return _encode_integers(array) if array.dtype.kind in "iu" else _encode_objects(array.tolist())
+            return _encode_list(list(labels))
+        if is_instance(getattr(labels, "dtype", None), "pandas", "CategoricalDtype"):
+            return _encode_categories(getattr(labels, "array", labels))
+        values = np.asarray(labels)
+        if values.ndim != 1:
+            raise InputError(f"Labels must have one dimension, not shape {values.shape}.")
+        if values.dtype.kind == "f":
+            return _encode_floats(values)
+        return _encode_integers(values) if values.dtype.kind in "iu" else _encode_objects(values.tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +126,10 @@ def unwrapped(labels: Any) -> Any:
     if isinstance(labels, list | Mapping | str | bytes) or hasattr(labels, "__array__"):
         return labels
     if is_instance(labels, "networkit", "Partition"):  # It keeps a place for each vertex that was removed.
-        present = {vertex: label for vertex, label in enumerate(labels.getVector()) if labels.contains(vertex)}
-        return list(present.values()) if len(present) == len(labels) else present
+        vector = labels.getVector()
+        if all(map(labels.contains, range(len(vector)))):
+            return vector
+        return {vertex: label for vertex, label in enumerate(vector) if labels.contains(vertex)}
     if hasattr(labels, "membership"):  # igraph and leidenalg. A cover has a list for each vertex.
         membership = labels.membership
         return list(labels) if len(membership) and isinstance(membership[0], list) else membership
@@ -194,23 +201,24 @@ def _refuse_tables(rows: list[Any], n: int) -> None:
     )
 
 
-def _from_mapping(labels: Mapping[Hashable, Hashable], graph: Graph) -> Partition:
-    pairs = list(labels.items())
-    vertices, *rivals = matching.vertices_named([name for name, _ in pairs], graph)
+def _from_mapping(labels: Any, graph: Graph) -> Partition:
+    """From a mapping or a Series."""
+    names, values = list(labels.keys()), list(labels if hasattr(labels, "iloc") else labels.values())
+    vertices, *rivals = matching.vertices_named(names, graph)
     times_labelled = np.bincount(vertices, minlength=graph.n)
     for wrong, fault in ((times_labelled == 0, "no label"), (times_labelled > 1, "more than one label")):
         if wrong.any():
             first = int(wrong.argmax())
             name = first if graph.names is None else graph.names[first]
             raise InputError(f"Vertex {name!r} has {fault} ({wrong.sum():,} of {graph.n:,} vertices do).")
-    partition = Partition.from_labels([pairs[place][1] for place in np.argsort(vertices).tolist()])
+    partition = Partition.from_labels([values[place] for place in np.argsort(vertices).tolist()])
     if rivals and not matching.same_partition(partition.codes, partition.codes[vertices][np.argsort(rivals[0])]):
         raise matching.index_or_name()
     return partition
 
 
 def _encode_integers(labels: Array) -> Partition:
-    low, high = (labels.item(labels.argmin()), labels.item(labels.argmax())) if len(labels) else (0, 2**63)
+    low, high = extremes(labels) if len(labels) else (0, 2**63)
     if high - low > 4 * len(labels) + 1024 or high >= 2**63:
         clusters, codes = np.unique(labels, return_inverse=True)
         return Partition(codes, clusters.tolist())
@@ -224,6 +232,30 @@ def _encode_integers(labels: Array) -> Partition:
     if k == len(used):
         return Partition(indices.astype(narrowest(k)), range(low, high + 1))
     return Partition((np.cumsum(used > 0) - 1).astype(narrowest(k)).take(indices), (used.nonzero()[0] + low).tolist())
+
+
+def _encode_floats(labels: Array) -> Partition:
+    """np.loadtxt gives whole numbers as floats."""
+    if not np.all((labels == np.floor(labels)) & (np.abs(labels) < np.float64(2**53))):
+        return _encode_objects(labels.tolist())
+    whole = _encode_integers(labels.astype(np.int64))
+    return Partition(whole.codes, np.array(whole.clusters, float).tolist())
+
+
+def _encode_categories(labels: Any) -> Partition:
+    """pandas has coded these already, but in an order of its own, and with categories that may be unused."""
+    if labels.isna().any():
+        return _encode_objects(labels.tolist())
+    used = _encode_integers(labels.codes)
+    named = Partition.from_labels(np.asarray(labels.categories).take(np.array(used.clusters, np.intp)))
+    return Partition(named.codes.take(used.codes), named.clusters)
+
+
+def _encode_list(labels: list[Any]) -> Partition:
+    if labels and type(labels[0]) is int:
+        with suppress(TypeError, OverflowError):  # NumPy's own conversion would take 1.5 and "1" too.
+            return _encode_integers(np.frombuffer(array.array("q", labels), np.int64))
+    return _encode_objects(labels)
 
 
 def _encode_objects(labels: list[Any]) -> Partition:

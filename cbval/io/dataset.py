@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cbval.core.arrays import Array, Bools, Floats, Ints
-from cbval.core.graph import Graph, check_weight_range, vertex_count
+from cbval.core.graph import Graph, check_weights, vertex_count
 from cbval.core.keywords import option
 from cbval.core.merging import merge_repeats
 from cbval.core.partition import Cover, Partition
@@ -312,7 +312,7 @@ def _stated_reading(listing: Listing, rules: Rules) -> tuple[Ints, Floats | None
         source.note("The file says that it is undirected, so there is no direction to keep.")
     if weights is not None:
         with source.blamed():
-            check_weight_range(weights)
+            check_weights(weights)
         leave_out("zero_weights_left_out", weights == 0, "edge", " of weight 0")
     if not rules.loops:
         leave_out("self_loops_left_out", ends[0] == ends[1], "self-loop")

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
+from cbval.core.adjacency import canonical_rows, is_symmetric
 from cbval.core.arrays import Floats, Ints
-from cbval.core.convert import canonical_rows, is_symmetric
 from cbval.core.keywords import option
 from cbval.io.listing import Listing, refuse_columns
 from cbval.io.rules import Rules

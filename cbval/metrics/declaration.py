@@ -13,7 +13,7 @@ from cbval.core.errors import InputError, unknown_name
 from cbval.metrics.families import Family, default_family
 
 #: The finest counts that a metric reads. "clusters" (size, weight inside, weight leaving) are enough
-#: for theory to predict it; "pairs" are those of the simple graph.
+#: for theory to predict it; "pairs" are those of the simple graph, which takes a search for repeated edges.
 Needs = Literal["clusters", "vertices", "pairs", "triangles"]
 
 

@@ -10,6 +10,8 @@ from scipy import sparse
 
 import cbval
 from cbval import Graph, InputError
+from cbval.core.convert import as_any_graph
+from cbval.core.partition import Partition
 
 # Vertex 3 is met second, so the order of appearance is not the order of the numbers.
 EDGES = [(0, 3), (0, 1), (0, 2), (1, 2), (3, 4), (3, 5), (4, 5)]
@@ -271,3 +273,44 @@ def test_weight_is_a_name(weight):
 
 def test_a_table_of_labels_is_asked_for_its_column():
     assert "one column" in refusal(MATRIX, pd.DataFrame({"cluster": LABELS}))
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("edges", [0, 1, 3000])
+def test_a_networkx_graph_of_many_batches_keeps_each_edge_with_its_weight(kind, edges):
+    rng = np.random.default_rng(edges)
+    network = kind()
+    network.add_nodes_from((v, "tuple") for v in rng.permutation(700).tolist())
+    for u, v, weight in rng.integers(700, size=(edges, 3)).tolist():
+        network.add_edge((u, "tuple"), (v, "tuple"), **({"weight": weight} if weight % 2 else {}))
+    for given in (network, network.subgraph(list(network)[:600])):
+        graph = as_any_graph(given)
+        weights = np.ones(len(graph.edges)) if graph.weights is None else graph.weights
+        found = [(graph.names[u], graph.names[v], w) for (u, v), w in zip(graph.edges, weights, strict=True)]
+        assert found == list(given.edges(data="weight", default=1))
+
+
+@pytest.mark.parametrize(
+    ("labels", "clusters"),
+    [
+        ([3, -1, 3], [-1, 3]),
+        ([1, 0.5, 1], [0.5, 1]),
+        ([2**70, 1, 2**70], [1, 2**70]),
+        (np.array([3.0, -1.0, 3.0]), [-1.0, 3.0]),
+        (np.array([1.5, 1.0, 1.5], np.float16), [1.0, 1.5]),
+        (np.array([np.inf, 1e300, np.inf]), [1e300, np.inf]),
+        (pd.Categorical(["b", "a", "b"], ["unused", "b", "a"]), ["a", "b"]),
+        (pd.CategoricalIndex([7, 2, 7]), [2, 7]),
+        (pd.Series([True, False, True], dtype="category"), [False, True]),
+    ],
+)
+def test_labels_keep_their_values_and_types(labels, clusters):
+    partition = Partition.from_labels(labels)
+    assert partition.codes.tolist() == [1, 0, 1]
+    assert repr(list(partition.clusters)) == repr(clusters)
+
+
+@pytest.mark.parametrize("labels", [[1, None], np.array([1.0, np.nan]), pd.Categorical(["a", None])])
+def test_a_missing_label_is_named_in_every_form(labels):
+    with pytest.raises(InputError, match="position 1 is missing"):
+        Partition.from_labels(labels)

@@ -28,3 +28,15 @@ def test_metrics_that_need_a_partition_say_why_they_have_no_value():
     assert list(scores.reasons) == needing
     assert all(math.isnan(scores[name]) for name in needing)
     assert "1 in several and 1 in none" in scores.reasons["modularity"]
+
+
+def test_a_light_edge_that_leaves_is_not_lost_beside_a_heavy_one_that_stays():
+    graph = cbval.Graph(4, [(0, 1), (0, 2), (2, 3)], [1e20, 0.1, 0.3])
+    assert cbval.score(graph, [{0, 1}, {0, 2}], "expansion").per_cluster["expansion"].tolist() == [0.05, 5e19]
+
+
+def test_a_hub_in_every_community():
+    n = 60_001
+    graph = cbval.Graph(n, [(0, leaf) for leaf in range(1, n)])
+    scores = cbval.score(graph, [{0, leaf, leaf + 1} for leaf in range(1, n, 2)], ["edges_inside", "expansion"])
+    assert scores.overall == pytest.approx({"edges_inside": 2, "expansion": (n - 3) / 3})

@@ -233,16 +233,28 @@ class Counts(ClusterCounts):
         return ascending[np.array([np.floor(middle), np.ceil(middle)], np.int64)].mean(axis=0)  # type: ignore[no-any-return]
 
     @lazy
+    def surplus(self) -> Graph:
+        """The edges that join no new pair, without their weights."""
+        return Graph.trusted(self.graph.n, self.graph.edges.T.take(self.graph.surplus(), axis=1))
+
+    @lazy
+    def _unweighted(self) -> "Counts":
+        return Counts(Graph.trusted(self.graph.n, self.graph.edges.T), self.partition)
+
+    @lazy
     def simple(self) -> ClusterCounts:
-        """The same counts on the graph of joined pairs."""
-        ends, surplus = self.graph.edges.T, self.graph.surplus()
-        tallies = self._per_cluster
-        if self.graph.weights is not None:
-            tallies = cluster_tally(Graph.trusted(self.graph.n, ends), self.labels, self.k)
-        tallies = tallies - cluster_tally(Graph.trusted(self.graph.n, ends.take(surplus, axis=1)), self.labels, self.k)
+        """The same counts on the graph of joined pairs. Subtracting the surplus spares a copy of the other edges."""
+        every_edge = self if self.graph.weights is None else self._unweighted
+        tallies = every_edge._per_cluster - cluster_tally(self.surplus, self.labels, self.k)
         simple = ClusterCounts(self.size, tallies[0] / 2, tallies[1])
         simple.owner, simple.graphs = self.owner, self.graphs
         return simple
+
+    @lazy
+    def simple_degree(self) -> Floats:
+        """The number of other vertices to which each is joined."""
+        every_edge = self.degree if self.graph.weights is None else self._unweighted.graph.degrees()
+        return every_edge - self.surplus.degrees()
 
     @lazy
     def triangles(self) -> Triangles:

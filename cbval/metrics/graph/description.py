@@ -9,7 +9,7 @@ independent edges in place of their fixed counts.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ import numpy as np
 from cbval.core.arrays import Array, Bools, Floats, Ints, offsets
 from cbval.core.graph import Graph
 from cbval.core.partition import Partition
-from cbval.metrics.graph.counts import Counts, times_log
+from cbval.metrics.graph.counts import ClusterCounts, Counts, times_log
 
 
 @dataclass(frozen=True)
@@ -34,39 +34,50 @@ class Layer:
     def __init__(self, graph: Graph, distinct: Bools) -> None:
         self.graph, self.degrees, self.distinct = graph, graph.degrees(), distinct
 
+    def saving(self, c: Counts) -> Floats:
+        """Nats that the partition of ``c`` saves on these edges."""
+        counts = Counts(self.graph, c.partition, c.owner if c.k else None)
+        return np.where(self.distinct, _edge_saving(counts, c.sum(self.degrees**2)), 0)
+
 
 class Describer:
     """Weighs partitions of one graph. Loops and isolated vertices say nothing about clusters, and are left out."""
 
     def __init__(self, graph: Graph) -> None:
-        self.layers = list(_layers(graph, np.zeros(graph.n, np.int64), 1))
+        as_one = Counts(graph, Partition(np.zeros(graph.n, np.int64), [0]))
+        self.layers = [Layer(graph.simple(), np.ones(1, bool)), *_heavy_layers(as_one)]
 
     def evidence(self, partition: Partition) -> Bits:
-        edges, labels = _bits(Counts(self.layers[0].graph, partition), self.layers)
+        whole, *heavy = self.layers
+        c = Counts(whole.graph, partition)
+        edges, labels = _bits(c, c, whole.degrees, heavy)
         return Bits(edges.item(), labels.item())
 
     def best_layer(self, partition: Partition) -> Graph:
         """The unweighted graph of those edges, all or the heaviest, on which the partition saves the most."""
+        c = Counts(self.layers[0].graph, partition)
         if len(self.layers) == 1:
-            return self.layers[0].graph
-        return max(self.layers, key=lambda each: _edge_saving(Counts(each.graph, partition), each.degrees).item()).graph
+            return c.graph
+        return max(self.layers, key=lambda each: each.saving(c).item()).graph
 
 
 def net_bits(c: Counts) -> Floats:
     """For each graph, the cost of its labels less their saving on its edges."""
-    edges, labels = _bits(c, list(_layers(c.graph, c.owner[c.labels], c.graphs)))
+    edges, labels = _bits(c, c.simple, c.simple_degree, _heavy_layers(c))
     return labels - edges
 
 
-def _bits(c: Counts, layers: Sequence[Layer]) -> tuple[Floats, Floats]:
-    """The saving on the best layer, less the cost of saying which; and the cost of the labels."""
-    savings = []
-    for layer in layers:
-        counts = c if layer.graph is c.graph else Counts(layer.graph, c.partition, c.owner if c.k else None)
-        savings.append(np.where(layer.distinct, _edge_saving(counts, layer.degrees), 0))
-    choices = np.sum([layer.distinct for layer in layers], axis=0)
-    saved = np.maximum(np.max(savings, axis=0) - np.log(choices), 0)
-    return saved / math.log(2), _label_cost(c, c.sum(layers[0].degrees > 0)) / math.log(2)
+def _bits(c: Counts, whole: ClusterCounts, degrees: Floats, heavy: Iterable[Layer]) -> tuple[Floats, Floats]:
+    """The saving on the best layer, less the cost of saying which; and the cost of the labels.
+
+    ``whole`` and ``degrees`` are of the layer of all joined pairs.
+    """
+    best, choices = _edge_saving(whole, c.sum(degrees**2)), np.ones(c.graphs)
+    for layer in heavy:
+        best = np.maximum(best, layer.saving(c))
+        choices += layer.distinct
+    saved = np.maximum(best - np.log(choices), 0)
+    return saved / math.log(2), _label_cost(c, c.sum(degrees > 0)) / math.log(2)
 
 
 @np.errstate(all="ignore")
@@ -78,30 +89,27 @@ def _label_cost(c: Counts, sizes: Floats) -> Floats:
     return np.where(k > 1, np.log(k * (k - 1)) + choices_of_sizes + choices_of_members, 0)
 
 
-def _layers(graph: Graph, vertex_owner: Ints, graphs: int) -> Iterator[Layer]:
-    """All joined pairs, then each graph's heaviest half, quarter and so on. Equal weights are never parted.
+def _heavy_layers(c: Counts) -> Iterator[Layer]:
+    """The heaviest half of each graph's joined pairs, then the heaviest quarter and so on.
 
-    Only the order of the weights counts, so neither their unit nor one huge weight can sway the result.
+    Equal weights are never parted. Only their order counts, so neither their unit nor one huge weight sways the result.
     """
-    whole = Layer(graph.simple(), np.ones(graphs, bool))
-    yield whole
-    if whole.graph is graph or not len(whole.graph.edges):
+    graph, graphs = c.graph, c.graphs
+    if graph.weights is None and not len(c.surplus.edges):
         return
+    vertex_owner = c.owner[c.labels]
     if graph.weights is None:
         # Only a repeated pair can weigh more than the lightest, so the others need no sorting.
-        ends, repeats = _heaviest_first(
-            Graph.trusted(graph.n, graph.edges.T[:, graph.surplus()]).merged(), vertex_owner
-        )
+        ends, repeats = _heaviest_first(c.surplus.merged(), vertex_owner)
         weights = repeats + 1
     else:
-        merged = graph if len(whole.graph.edges) == len(graph.edges) else graph.merged()
-        ends, weights = _heaviest_first(merged, vertex_owner)
+        ends, weights = _heaviest_first(graph.merged() if len(c.surplus.edges) else graph, vertex_owner)
     if not len(weights):
         return
     owner = vertex_owner[ends[0]]
     listed = np.bincount(owner, minlength=graphs)
-    pairs = np.bincount(vertex_owner, whole.degrees, graphs).astype(np.int64) // 2
-    joined = np.bincount(vertex_owner, whole.degrees > 0, graphs)
+    pairs = np.bincount(vertex_owner, c.simple_degree, graphs).astype(np.int64) // 2
+    joined = np.bincount(vertex_owner, c.simple_degree > 0, graphs)
     # Fewer edges than a matching has cannot hold the clusters together.
     halvings = np.log2(np.maximum(2 * pairs / joined.clip(min=1), 2)).astype(np.int64)
     first = offsets(listed)[:-1]
@@ -131,10 +139,10 @@ def _heaviest_first(merged: Graph, vertex_owner: Ints) -> tuple[Ints, Floats]:
 
 
 @np.errstate(all="ignore")
-def _edge_saving(c: Counts, degrees: Floats) -> Floats:
+def _edge_saving(c: ClusterCounts, squared_degrees: Floats) -> Floats:
     """Nats saved on the edges of simple graphs. Clusters that hold no more than their share save none."""
     inside, between = c.total_inside, c.total_between
-    room = c.volume**2 - c.sum(degrees**2)
+    room = c.volume**2 - squared_degrees
     room_inside, room_between = c.total(room), c.total(c.volume * c.others(c.volume))
     all_room = room_inside + room_between
     as_expected = times_log(inside, room_inside / all_room) + times_log(between, room_between / all_room)
@@ -150,7 +158,7 @@ def _edge_saving(c: Counts, degrees: Floats) -> Floats:
     return np.where(inside * room_between > between * room_inside, saving, 0)
 
 
-def _own_shares(c: Counts, found: Floats, expected: Floats) -> Floats:
+def _own_shares(c: ClusterCounts, found: Floats, expected: Floats) -> Floats:
     """Nats saved by learning how ``found`` is shared out, over sharing as ``expected``.
 
     The prior is Dirichlet, over the clusters that can have a share, and in proportion to their volumes.

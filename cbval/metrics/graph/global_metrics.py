@@ -141,7 +141,7 @@ def map_equation(c: Counts) -> Floats:
 @lower(
     "bits to state the labels - bits that they save on the edges",
     ZHANG,
-    needs="vertices",
+    needs="pairs",
     has="scale_invariance",
 )
 def description_length(c: Counts) -> Floats:

@@ -11,22 +11,31 @@ from cbval.core.errors import InputError
 from cbval.core.partition import Partition
 from cbval.metrics.graph.counts import lazy
 from cbval.metrics.labels.chance import expected_conditional_entropy
-from cbval.metrics.labels.crosstab import crosstab, integer_crosstab
+from cbval.metrics.labels.crosstab import Crosstab, crosstab, integer_crosstab
 
 
 class Side:
     """One labeling's groups, and how the other labeling cuts them. Entropies are in nats."""
 
-    def __init__(self, names: Sequence[Hashable], group_of_cell: Ints, cells: Ints, n: int) -> None:
-        self.names, self.group_of_cell, self.cells, self.n = names, group_of_cell, cells, n
+    def __init__(self, table: Crosstab, axis: int) -> None:
+        self._table, self._axis = table, axis
+        self.names: Sequence[Hashable] = table.names[axis]
+        self.sizes = table.sizes(axis)
+        self.n = int(self.sizes.sum())
 
-    @lazy
-    def sizes(self) -> Ints:
-        return self._per_group(np.add)
+    @property
+    def cells(self) -> Ints:
+        return self._table.cells.counts
+
+    @property
+    def group_of_cell(self) -> Ints:
+        return self._table.cells.groups[self._axis]
 
     @lazy
     def largest_cells(self) -> Ints:
-        return self._per_group(np.maximum)
+        largest = np.zeros(len(self.names), np.int64)
+        np.maximum.at(largest, self.group_of_cell, self.cells)
+        return largest
 
     @property
     def purities(self) -> Floats:
@@ -59,11 +68,6 @@ class Side:
         """The entropy of the other labeling, given this one."""
         return _mean_log_ratio(self.cells, self.size_at_cell, self.cells, self.n)
 
-    def _per_group(self, combine: np.ufunc) -> Ints:
-        combined = np.zeros(len(self.names), np.int64)
-        combine.at(combined, self.group_of_cell, self.cells)
-        return combined
-
 
 class Pairs(NamedTuple):
     """Pairs of items, by the labelings that put them together. Python's integers cannot overflow."""
@@ -77,7 +81,7 @@ class Pairs(NamedTuple):
 class Contingency:
     """The table of true classes against predicted clusters, from one hashable label per item on each side.
 
-    Only ``cells`` that are not empty are held.
+    ``cells`` has the counts of those that are not empty.
 
     >>> table = Contingency(["a", "a", "b"], [0, 1, 1])
     >>> table.classes.sizes.tolist(), table.clusters.sizes.tolist(), table.cells.tolist()
@@ -87,10 +91,13 @@ class Contingency:
     def __init__(self, truth: Any, predicted: Any) -> None:
         self._given = truth, predicted
         table = integer_crosstab(truth, predicted) if _are_integer_arrays(truth, predicted) else None
-        class_names, cluster_names, rows, columns, self.cells = table or crosstab(*self._partitions)
-        self.n = int(self.cells.sum())
-        self.classes = Side(class_names, rows, self.cells, self.n)
-        self.clusters = Side(cluster_names, columns, self.cells, self.n)
+        self._table = table or crosstab(*self._partitions)
+        self.classes, self.clusters = Side(self._table, 0), Side(self._table, 1)
+        self.n = self.classes.n
+
+    @property
+    def cells(self) -> Ints:
+        return self._table.cells.counts
 
     @lazy
     def _partitions(self) -> tuple[Partition, Partition]:
@@ -108,7 +115,7 @@ class Contingency:
 
     @property
     def identical(self) -> bool:
-        return len(self.cells) == len(self.classes.names) == len(self.clusters.names)
+        return self.pairs.truth_only == self.pairs.predicted_only == 0
 
     def ratio(self, top: float, bottom: float) -> float:
         """A normalised index: 1 for identical partitions, and otherwise undefined at 0/0."""
@@ -118,7 +125,7 @@ class Contingency:
 
     @lazy
     def pairs(self) -> Pairs:
-        both = _pairs_within(self.cells, self.n)
+        both = _pairs_within(self._table.entries(), self.n)
         truth_only, predicted_only = self.classes.pairs - both, self.clusters.pairs - both
         return Pairs(both, truth_only, predicted_only, math.comb(self.n, 2) - both - truth_only - predicted_only)
 

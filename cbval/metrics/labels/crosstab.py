@@ -7,29 +7,63 @@ import numpy as np
 
 from cbval.core.arrays import CHUNK, Array, Ints, chunks, in_threads, narrowest, run_starts, shares
 from cbval.core.partition import Partition
+from cbval.metrics.graph.counts import lazy
 
 
-class Crosstab(NamedTuple):
-    """The cells that are not empty. ``rows`` and ``columns`` hold positions in the two lists of names."""
+class Cells(NamedTuple):
+    """The cells that are not empty: the row and the column of each, and its number of items."""
 
-    row_names: Sequence[Hashable]
-    column_names: Sequence[Hashable]
-    rows: Ints
-    columns: Ints
+    groups: tuple[Ints, Ints]
     counts: Ints
+
+
+class Crosstab:
+    """How many items have each pair of labels. Axis 0 has the rows, and axis 1 the columns."""
+
+    def __init__(self, names: tuple[Sequence[Hashable], Sequence[Hashable]], cells: Cells) -> None:
+        self.names, self.cells = names, cells
+
+    def sizes(self, axis: int) -> Ints:
+        sizes = np.zeros(len(self.names[axis]), np.int64)
+        np.add.at(sizes, self.cells.groups[axis], self.cells.counts)
+        return sizes
+
+    def entries(self) -> Ints:
+        """The counts of the cells, perhaps with those of empty ones."""
+        return self.cells.counts
+
+
+class _DenseCrosstab(Crosstab):
+    """A table with no empty row or column. Listing its cells is slow, and the indices of pairs never ask for that."""
+
+    def __init__(self, names: tuple[Sequence[Hashable], Sequence[Hashable]], table: Array) -> None:
+        self.names, self.table = names, table
+
+    @lazy
+    def cells(self) -> Cells:
+        keys = np.flatnonzero(self.table != 0)
+        rows = keys // self.table.shape[1]
+        return Cells((rows, keys - rows * self.table.shape[1]), self.table.take(keys).astype(np.int64))
+
+    def sizes(self, axis: int) -> Ints:
+        sizes: Ints = self.table.sum(axis=1 - axis, dtype=self.table.dtype).astype(np.int64)
+        return sizes
+
+    def entries(self) -> Ints:
+        return self.table.astype(np.int64).ravel()
 
 
 def crosstab(down: Partition, across: Partition) -> Crosstab:
     """Count the pairs of labels, in memory proportional to the items however large the table is."""
-    height, width = len(down.clusters), len(across.clusters)
+    names, height, width = (down.clusters, across.clusters), len(down.clusters), len(across.clusters)
     if height * width <= _most_cells(len(down.codes)) and (table := _dense(down.codes, across.codes)) is not None:
-        return Crosstab(down.clusters, across.clusters, *_occupied(table[:height, :width]))
+        return _DenseCrosstab(names, table[:height, :width])
     keys = np.multiply(down.codes, width, dtype=narrowest(max(height * width, 1 << 16)), casting="unsafe")
     np.add(keys, across.codes, out=keys, casting="unsafe")
     keys.sort()
     starts = run_starts(keys).nonzero()[0]
-    rows, columns = np.divmod(keys[starts].astype(np.int64, copy=False), width)
-    return Crosstab(down.clusters, across.clusters, rows, columns, np.diff(starts, append=len(keys)))
+    groups = np.divmod(keys[starts].astype(np.int64, copy=False), width)
+    return Crosstab(names, Cells(groups, np.diff(starts, append=len(keys))))
 
 
 def integer_crosstab(down: Array, across: Array) -> Crosstab | None:
@@ -39,15 +73,12 @@ def integer_crosstab(down: Array, across: Array) -> Crosstab | None:
     table = _dense(down, across, top, left)
     if table is None:
         return None
-    used_rows, used_columns = (np.flatnonzero(table.any(axis=axis)) for axis in (1, 0))
-    cells = _occupied(table[used_rows].take(used_columns, axis=1))
-    return Crosstab((used_rows + top).tolist(), (used_columns + left).tolist(), *cells)
-
-
-def _occupied(table: Array) -> tuple[Ints, Ints, Ints]:
-    keys = np.flatnonzero(table != 0)
-    rows = keys // table.shape[1]
-    return rows, keys - rows * table.shape[1], table.take(keys).astype(np.int64)
+    rows, columns = (np.flatnonzero(table.max(axis=axis)) for axis in (1, 0))
+    if (rows[-1] + 1, columns[-1] + 1) == (len(rows), len(columns)):
+        table = table[: len(rows), : len(columns)]
+    else:
+        table = table[rows].take(columns, axis=1)
+    return _DenseCrosstab(((rows + top).tolist(), (columns + left).tolist()), table)
 
 
 def _most_cells(n: int) -> int:
@@ -81,7 +112,9 @@ def _dense(down: Array, across: Array, top: int = 0, left: int = 0) -> Array | N
     if len(tables) < len(outcomes) or height * width > _most_cells(len(down)):
         return None
     first, *rest = (_grown(table, height, width) for table in tables)
-    return sum(rest, first)
+    for table in rest:
+        first += table
+    return first
 
 
 def _from(origin: int, labels: Array) -> Ints:

@@ -33,6 +33,8 @@ def join(truth: Any, predicted: Any) -> Joined:
     if not (_has_ids(truth) or _has_ids(predicted)):
         return Joined(truth, predicted)
     if _is_series(truth) and _is_series(predicted) and truth.index.is_unique and predicted.index.is_unique:
+        if truth.index.equals(predicted.index):
+            return _encoded(truth.index, truth, predicted, 0)
         positions = predicted.index.get_indexer(truth.index)
         if (positions >= 0).all():
             matched = predicted.iloc[positions]
