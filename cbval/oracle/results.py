@@ -60,6 +60,11 @@ class Finding:
     detail: str = ""
     pin: str = ""
 
+    @property
+    def is_loosely_excused(self) -> bool:
+        """Whether the key that excuses it would excuse another fault too."""
+        return bool(self.pin and self.excuse) and ":" not in self.excused_by and self.excused_by != self.pin
+
     def text(self) -> str:
         lines = [self.message]
         if self.example:
@@ -67,8 +72,6 @@ class Finding:
             lines += [f"{name + ':':7}{text}" for name, text in parts.items() if text]
         if self.excuse:
             lines.append(f"expected: {self.excuse}")
-        if self.pin and self.excuse and ":" not in self.excused_by and self.excused_by != self.pin:
-            lines.append(f"The key {json.dumps(self.excused_by)} would excuse other faults too. Replace it by the pin.")
         if self.pin and self.excused_by != self.pin:
             lines.append(f"pin:   {json.dumps(self.pin)}")
         return "\n".join(lines)
@@ -171,13 +174,28 @@ class Report(Described):
         counts = [f"{statuses.count(key)} {words.lower()}" for key, words in STATUSES.items() if key in statuses]
         if self.strict and self.stale:
             counts.append(f"{len(self.stale)} stale")
+        if loose := self._loose_keys():
+            counts.append(f"{len(loose)} not pinned")
         compared = sum(sum(each.compared.values()) for each in self.results)
         extent = f"{compared:,} answers compared" if compared else "nothing was compared"
         title = f"{self.name} {self.version}".strip()
         return f"{title}: {STATUSES[self.verdict]} ({'; '.join([', '.join(counts), extent] if counts else [extent])})."
 
     def remarks(self) -> list[str]:
-        return [*self.notes, *map(stale_message, self.stale)]
+        loose = [
+            f"The expected failure {key!r} would excuse a new fault too. Replace it by {' and '.join(pins)}."
+            for key, pins in self._loose_keys().items()
+        ]
+        return [*self.notes, *map(stale_message, self.stale), *loose]
+
+    def _loose_keys(self) -> dict[str, list[str]]:
+        """The expected failures that are not pinned, each with the pins of all that it excused, in quotes."""
+        pins: dict[str, list[str]] = {}
+        for result in self.results:
+            for each in result.findings:
+                if each.is_loosely_excused:
+                    pins.setdefault(each.excused_by, []).append(json.dumps(each.pin))
+        return pins
 
     def describe(self) -> Page:
         checks = Table(["check", "result", "compared", "notes"], [each.row() for each in self.results], name="checks")

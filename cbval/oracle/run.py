@@ -57,7 +57,7 @@ class Suite:
         rng: Rng = 0,
     ) -> None:
         self.effort, self.seed = effort or Effort(), root_seed(rng)
-        self.required = _known(require, "requirement", [*METRICS, *MODELS, *all_features(), "large"])
+        self.required = _known(require, "requirement", [*METRICS, *MODELS, *all_areas()])
         self.excuses, self.strict = expected.expected_failures(expected_failures), strict
         self.saved = None if replay is None else files.read_failures(replay)
         wanted = _known(metrics, "metric or model", [*METRICS, *MODELS])
@@ -135,7 +135,7 @@ class Suite:
         metric = METRICS.get(result.name)
         if not metric or any(each.kind in ("fault", "required") for each in result.findings):
             return []
-        possible = ["large", *(["parameters"] if metric.parameters else [])]
+        possible = ["basic", "large", *(["parameters"] if metric.parameters else [])]
         possible += metric.family.case.possible_features
         unmet = [area for area in possible if area in result.gaps or not result.compared.get(area)]
         failed = {each.area for each in result.findings if each.kind == "wrong"}

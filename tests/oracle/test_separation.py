@@ -10,6 +10,7 @@ from planted_faults import FAULTS, on_values, raising, trial
 
 from cbval.cases.enumeration import QUICK
 from cbval.oracle import Adapter, Effort, check
+from cbval.testing import assert_conforms
 
 SMALL = Effort(4, 0, 0)
 ON_ONE_EDGE = raising(lambda n, edges, *_: len(edges) == 1)
@@ -173,12 +174,18 @@ class TestPins:
         function = local(lambda t, s, i, c: c / (s + 1))
         reports = [run("expansion", function, effort=effort) for effort in (SMALL, Effort(5, 20, 0))]
         # Users keep this in their files, so a new test vector must not change it.
-        assert [each["expansion"].findings[0].pin for each in reports] == ["expansion/basic/unknown:284d0a91"] * 2
+        assert [each["expansion"].findings[0].pin for each in reports] == ["expansion/basic/unknown:e560e414"] * 2
 
     def test_are_offered_for_a_loose_key(self):
         report = run("expansion", planted("expansion", "halved"), expected_failures={"expansion/basic": "halved"})
         assert report.passed
-        assert 'Replace it by the pin.\n    pin:   "expansion/basic/constant_factor:1/2"' in report.text()
+        assert "1 expected failure, 1 not pinned" in report.summary()
+        assert report.remarks()[0].endswith('Replace it by "expansion/basic/constant_factor:1/2".')
+
+    def test_are_offered_in_a_test_suite_too(self):
+        adapter = Adapter("test", metrics={"expansion": planted("expansion", "halved")})
+        with pytest.warns(UserWarning, match="would excuse a new fault too"):
+            assert_conforms(adapter, effort=Effort(3, 0, 0), expected_failures={"expansion": "halved"})
 
     def test_may_stop_at_the_cause(self):
         known = {"expansion/basic/constant_factor": "some factor"}

@@ -17,7 +17,7 @@ def command(
     metrics: options.Metrics = None,
     require: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help="Fail unless these metrics, models, features or 'large' are checked."),
+        typer.Option(metavar="NAMES", help="Fail unless these metrics, models or areas are checked."),
     ] = None,
     expected_failures: Annotated[
         Path | None, typer.Option(metavar="FILE", help='TOML lines like "PIN" = "why". Each finding gives its pin.')
@@ -43,8 +43,8 @@ def command(
     """Test another implementation against the exact definitions, and name what it gets wrong.
 
     ADAPTER is MODULE[:NAME] or FILE.py[:NAME] of a cbval.oracle.Adapter, or one of networkx, igraph, cdlib,
-    networkit, scikit-network, scikit-learn, leidenalg, infomap and clusim. COMMAND is any program that speaks the
-    protocol in docs/adapters.md.
+    networkit, scikit-network, scikit-learn, leidenalg, infomap, clusim and clustering-mi. COMMAND is any program that
+    speaks the protocol in docs/adapters.md.
     """
     import dataclasses
 

@@ -53,6 +53,8 @@ _covers("twelve-communities", "many_clusters", 13, "01 12 23 34 45 56 67 78 89 9
 _covers("one-community-found", "typical", 12, "0123 3456 6789 9ab", "0123")
 _covers("truth-leaves-out", "typical", 9, "012 234", "0123 45 678")
 _covers("both-leave-out", "typical", 12, "0123 345", "012 3456")
+_covers("repeated-unevenly", "repeated", 7, "012 012 3456", "0123 456 456 456 01")
+_covers("pair-together-six-times", "typical", 8, "012 013 014 015 016 017", "0123 014 015 016 017")
 
 
 def _listed(largest: int) -> Iterator[Case]:

@@ -1,7 +1,7 @@
 """The directed graphs on which the oracle tests a library, and the conventions of libraries' directed metrics."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -11,12 +11,14 @@ from cbval import strategies
 from cbval.cases import Case
 from cbval.cases.directed import BOTH, DirectedCase, small_digraphs
 from cbval.cases.enumeration import partition_shapes, shape
+from cbval.cases.graphs import GraphCase
+from cbval.families.directed import DOUBLED
 from cbval.families.graph import variants as undirected
 from cbval.families.graph.conformance import graph_series
 from cbval.metrics.exact import Value, divide
 from cbval.metrics.exact.directed import Arcs, Cluster, Network, cluster_significance, directed_surprise
 from cbval.oracle.cases import Conformance, Draw
-from cbval.oracle.variants import ALL, Variant
+from cbval.oracle.variants import ALL, Variant, Variants
 
 #: An id is permanent: add vectors at the end, and never change or reuse one.
 _VECTORS: dict[Case, list[str]] = {}
@@ -49,6 +51,10 @@ _digraph("citations", "dangling", "10 20 21 30 43 53 54 52", "000111")
 _digraph("senders-and-receivers", "dangling zero", "03 04 13 14 24 25", "000111")
 _digraph("irregular", "typical order reciprocal", _IRREGULAR, "210201012122")
 _digraph("twelve-clusters", "many_clusters order singleton", f"{_IRREGULAR} c0 1d de ec", "b1a345678920ba6")
+_digraph("bridged-cycles-tiny", "precision", _CYCLES, "000011", [each / 2**40 for each in (1, 3, 5, 7, 2, 6, 4)])
+_digraph("bridged-cycles-unequal-parallels", "order", f"{_CYCLES} 23 01", "000111", [1, 2, 3, 0.5, 1, 1, 4, 6, 0.25])
+_digraph("irregular-weighted", "order reciprocal", _IRREGULAR, "210201012122", range(1, 25))
+_digraph("bridged-cycles-25-bits", "precision", _CYCLES, "000111", [2**24 + each for each in (1, 1, 5, 3, 9, 1, 5)])
 
 
 def _listed(largest: int) -> Iterator[Case]:
@@ -136,6 +142,23 @@ def _both_ways_over_smaller(g: Network, s: Cluster) -> Value:
     return divide(s.leaving + s.entering, min(sent, g.m - sent) or math.nan)
 
 
+def _as_edges(case: DirectedCase) -> GraphCase:
+    return GraphCase(case.labels, case.edges, case.weights, settings=case.settings)
+
+
+def _both_ways(case: GraphCase) -> DirectedCase:
+    return DirectedCase.oriented(case, lambda u, v: BOTH)
+
+
+def _without_direction(name: str, meaning: str, edit: Callable[[DirectedCase], DirectedCase]) -> Variants:
+    """The directed formula on the arcs that ``edit`` gives, and the undirected formula where that is half of it."""
+    slip = Variant(name, ALL, meaning, group="direction", edit=edit)
+    doubled = " ".join(f"directed_{each}" for each in DOUBLED)
+    return slip, replace(slip, metrics=doubled, meaning=f"{meaning}, over unordered pairs", convert=lambda x: x / 2)
+
+
+_MERGED = "ignores direction, and takes two opposite arcs for one edge"
+
 CONFORMANCE = Conformance(
     vectors=_VECTORS,
     flags={
@@ -170,20 +193,10 @@ CONFORMANCE = Conformance(
         *_borrowed("bits", "nats", "infinite_as_undefined", "weights_ignored", "nonzero_weights_ignored"),
     ),
     slips=(
-        Variant(
-            "direction_ignored",
-            ALL,
-            "ignores direction: it takes each arc for an edge",
-            group="direction",
-            edit=lambda case: DirectedCase.oriented(case, lambda u, v: BOTH),
-        ),
-        Variant(
-            "reciprocal_merged",
-            ALL,
-            "ignores direction, and takes two opposite arcs for one edge",
-            group="direction",
-            edit=lambda case: DirectedCase.oriented(case, lambda u, v: BOTH).one_per_pair(),
-        ),
+        *_without_direction("direction_ignored", "ignores direction: it takes each arc for an edge", _both_ways),
+        # A graph class holds a loop as it does any edge, but a symmetric matrix has it once on the diagonal.
+        *_without_direction("reciprocal_merged", _MERGED, lambda case: _both_ways(_as_edges(case).one_per_pair())),
+        *_without_direction("reciprocal_merged", _MERGED, lambda case: _both_ways(case).one_per_pair()),
         Variant("arcs_reversed", ALL, "reads each arc backwards", group="direction", edit=DirectedCase.reversed),
         *undirected.SLIPS_OF_INPUT,
     ),

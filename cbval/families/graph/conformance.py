@@ -69,6 +69,8 @@ _graph("star-split", "tie", "01 02 03 04 05 06", "0001111")
 _graph("three-cliques", "typical", f"{_clique('012')} {_clique('3456')} {_clique('789ab')} 23 67 b0 14", "000111122222")
 _graph("irregular", "typical order", _IRREGULAR, "210201012122")
 _graph("twelve-clusters", "many_clusters order", _TWELVE, "b1a345678920b1a345678920ba69")
+_graph("irregular-weighted", "order", _IRREGULAR, "210201012122", range(1, 22))
+_graph("bridged-triangles-25-bits", "precision", _BRIDGED, "000111", [2**24 + each for each in (1, 1, 5, 3, 9, 1, 5)])
 
 
 def _listed(largest: int) -> Iterator[Case]:
