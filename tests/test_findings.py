@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import cbval
-from cbval.cli.prose import KEY_METRICS
+from cbval.cli.output import KEY_METRICS
 from cbval.metrics import GRAPHS, LABELS
 from cbval.report.text import listing
 from cbval.studies.questions import select
@@ -206,7 +206,7 @@ def metrics_in_the_terminal():
     choosers = sorted(GRAPHS.metrics.keys() & answers, key=lambda name: answers[name].figures.get("regret", np.inf))[:4]
     constant = [name for name in good("label-bias", "chance") if name in LABELS.metrics]
     yield from (row(", ".join(code(names))) for names in (sorted(choosers), constant))
-    assert set(KEY_METRICS) == {*choosers, *constant, "density_ratio"}, "Bring cli.prose.KEY_METRICS up to date."
+    assert set(KEY_METRICS) == {*choosers, *constant, "density_ratio"}, "Bring cli.output.KEY_METRICS up to date."
 
 
 @pytest.mark.parametrize(("page", "finding"), FINDINGS)

@@ -74,6 +74,10 @@ def find_algorithm(origin: str | Callable[..., Any], keyword: str = "origin") ->
     return ALGORITHMS[name]
 
 
+def algorithm_name(origin: str | Callable[..., Any]) -> str:
+    return origin if isinstance(origin, str) else str(getattr(origin, "__name__", "the given function"))
+
+
 def cluster(graph: Graph, algorithm: Algorithm, resolution: float, rng: np.random.Generator) -> Partition:
     """One run of ``algorithm`` on a graph without names."""
     try:

@@ -81,13 +81,15 @@ Settings = Annotated[
 ]
 
 
-def gather(into: str, options: Sequence[inspect.Parameter], command: Command) -> Command:
-    """Show Typer ``options`` in place of the command's parameter ``into``, which gets those that were given."""
+def gather(
+    into: str, options: Sequence[inspect.Parameter], command: Command, kind: Callable[..., Any] = dict
+) -> Command:
+    """Show Typer ``options`` in place of the parameter ``into``, which gets a ``kind`` of those that were given."""
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         values = {option.name: arguments.pop(option.name) for option in options}
-        arguments[into] = {name: value for name, value in values.items() if value is not None}
+        arguments[into] = kind(**{name: value for name, value in values.items() if value is not None})
         command(**arguments)
 
     return with_options(run, options, in_place_of=into)
@@ -118,12 +120,24 @@ def _flag(parameter: Parameter) -> inspect.Parameter:
     return inspect.Parameter(parameter.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def metric_names(given: Sequence[str] | None) -> list[str] | None:
+def parse_names(given: Sequence[str] | None) -> list[str] | None:
     return [name.strip() for names in given for name in names.split(",") if name.strip()] if given else None
 
 
-def parse_value(text: str) -> Any:
-    """A number, a JSON list, items separated by commas, or a word."""
+def parse_algorithm(text: str, keyword: str) -> str | Callable[..., Any]:
+    """A built-in algorithm's name or the user's function. A misspelt one is refused before a large file is read."""
+    from cbval.analysis.algorithms import find_algorithm
+    from cbval.verify.user_metric import NamedFunction
+
+    algorithm = NamedFunction(text) if ":" in text or text.endswith(".py") else text
+    find_algorithm(algorithm, keyword)
+    return algorithm
+
+
+def parse_value(text: str | None) -> Any:
+    """A number, a JSON list, items separated by commas, or a word. None stands for an option that was not given."""
+    if text is None:
+        return None
     for candidate in (text, f"[{text}]"):
         try:
             return json.loads(candidate)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from cbval.analysis.algorithms import find_algorithm
+from cbval.analysis.algorithms import algorithm_name, find_algorithm
 from cbval.analysis.chance import shuffled_scores
 from cbval.analysis.geometry import has_geometry
 from cbval.analysis.significance.monte_carlo import MetricTest, monte_carlo_tests
@@ -175,7 +175,7 @@ def significance(
     )
 
     if algorithm:
-        name = str(getattr(origin, "__name__", origin if isinstance(origin, str) else "the given function"))
+        name = algorithm_name(origin)
         degree = "in-degree, out-degree and mutual degree" if graph.directed else "degree"
         method = f"The graph was rewired with every {degree} kept, and clustered again by {name}."
         if origin == "louvain":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import ndimage, special
 
-from cbval.analysis.algorithms import find_algorithm
+from cbval.analysis.algorithms import algorithm_name, find_algorithm
 from cbval.analysis.geometry import edges_between
 from cbval.analysis.rewiring import canonical
 from cbval.analysis.stability.resampling import Match, Resampling
@@ -169,10 +169,9 @@ def stability(
     ['stable', 'stable', 'stable', 'random']
     """
     graph = as_any_graph(graph, weight=weight, n=label_count(labels), directed=directed)
-    partitions = [as_partition(labels, graph)]
-    return _measure(graph, partitions, algorithm, resolution, samples, share, root_seed(rng), Workers(jobs, progress))[
-        0
-    ]
+    partitions, workers = [as_partition(labels, graph)], Workers(jobs, progress)
+    [result] = _measure(graph, partitions, algorithm, resolution, samples, share, root_seed(rng), workers)
+    return result
 
 
 def stability_tree(
@@ -237,7 +236,7 @@ def _measure(
     workers: Workers,
 ) -> list[Stability]:
     run, samples = find_algorithm(algorithm, "algorithm"), whole_number("samples", samples, 2)
-    name = algorithm if isinstance(algorithm, str) else getattr(algorithm, "__name__", "the given function")
+    name = algorithm_name(algorithm)
     tunable = algorithm in ("leiden", "louvain")
     if not (isinstance(share, numbers.Real) and 0 < share < 1):
         raise InputError(f"share must be between 0 and 1, not {share!r}.")

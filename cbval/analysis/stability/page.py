@@ -106,13 +106,8 @@ def _clusters(result: Stability, name: str, most_rows: int) -> Table:
         each = order[place]
         support = interval(result.per_cluster[each], result.low[each], result.high[each])
         verdict = badge(*_BADGES[result.verdicts[each]])
-        return [
-            label(result.clusters[each]),
-            int(result.sizes[each]),
-            support,
-            verdict,
-            float(result.resolutions[each]),
-        ]
+        size, resolution = int(result.sizes[each]), float(result.resolutions[each])
+        return [label(result.clusters[each]), size, support, verdict, resolution]
 
     columns = ["Cluster", "Size", "Support", "Verdict", "Resolution"]
     caption = "The least supported come first. Brackets hold the 95% confidence interval of the mean."

@@ -3,13 +3,16 @@ from typing import Annotated
 
 import typer
 
-from cbval.cli import console, options, prose
+from cbval.cli import console, options
+from cbval.cli.output import Output, output_options
 
 
+@output_options
 def command(
     target: Annotated[
         str, typer.Argument(metavar="MODULE:FUNCTION", help="Your metric. FILE.py:FUNCTION and FILE.py work too.")
     ],
+    *,
     higher_is_better: Annotated[
         bool | None,
         typer.Option(
@@ -41,10 +44,7 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
-    as_json: options.Json = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
     out: Annotated[Path | None, typer.Option(help="Write the report, every study's page and the data here.")] = None,
 ) -> None:
     """Find the biases of your own metric, and the axioms that it breaks.
@@ -56,34 +56,34 @@ def command(
     from cbval.io.output import PAGE
     from cbval.report.folder import FRONT_PAGE
 
-    if html and quick and not overwrite:
-        refuse_to_replace_full_page(html)
+    if output.html and quick and not output.overwrite:
+        refuse_to_replace_full_page(output.html)
     with options.cluster(scheduler), console.progress() as progress:
         result = audit(
             target,
             higher_is_better,
             kind=kind,
             form=form,
-            bounds=None if bounds is None else options.parse_value(bounds),
+            bounds=options.parse_value(bounds),
             name=name,
-            beside=options.metric_names(metrics),
-            studies=options.metric_names(studies),
+            beside=options.parse_names(metrics),
+            studies=options.parse_names(studies),
             parameters=options.parse_settings(settings),
             quick=quick,
             rng=seed,
             jobs=jobs,
             progress=progress,
             out=out,
-            overwrite=overwrite,
+            overwrite=output.overwrite,
         )
-    if as_json:
+    if output.as_json:
         console.print_json(result)
     else:
         console.say(result.text())
-    if html:
-        PAGE.write(html, result.html(), overwrite=overwrite)
-        console.warn(f"Open {html}")
-    prose.export(export, result, overwrite=overwrite)
+    if output.html:
+        PAGE.write(output.html, result.html(), overwrite=output.overwrite)
+        console.warn(f"Open {output.html}")
+    output.save(result)
     if out:
         console.warn(f"Open {out / FRONT_PAGE}")
     for failed in result.failed_checks:

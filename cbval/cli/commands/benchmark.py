@@ -4,11 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
-from cbval.cli import console, options, prose, reading
+from cbval.cli import console, options, reading
+from cbval.cli.output import Output, output_options
 from cbval.core.errors import InputError
 
 
 @reading.graph_options
+@output_options
 def command(
     algorithms: Annotated[
         list[str] | None,
@@ -47,10 +49,7 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
-    as_json: options.Json = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
     out: Annotated[Path | None, typer.Option(help="Write the page, the JSON and every run here.")] = None,
 ) -> None:
     """Compare clustering algorithms on the same graphs, and audit each.
@@ -62,20 +61,20 @@ def command(
     from cbval.benchmarking.page import keep_full_page
     from cbval.benchmarking.run import benchmark
 
-    if html and quick and not overwrite:
-        keep_full_page(html)
+    if output.html and quick and not output.overwrite:
+        keep_full_page(output.html)
     own, notes = _read(networks or [], truths or [], how)
     with options.cluster(scheduler), console.progress() as progress:
         result = benchmark(
             algorithms or None,
             networks=own,
-            models=options.metric_names(models),
-            mixings=None if mixings is None else options.parse_value(mixings),
+            models=options.parse_names(models),
+            mixings=options.parse_value(mixings),
             vertices=vertices,
             clusters=clusters,
             degree=degree,
             replicates=replicates,
-            sizes=None if sizes is None else options.parse_value(sizes),
+            sizes=options.parse_value(sizes),
             timeout=timeout,
             alpha=alpha,
             quick=quick,
@@ -84,18 +83,11 @@ def command(
             progress=progress,
             out=out,
             checkpoint=out or (Path.cwd() if os.access(".", os.W_OK) else None),
-            overwrite=overwrite,
+            overwrite=output.overwrite,
         )
     if result.resumed:
         console.warn(f"Resumed: {result.resumed:,} of the {len(result.runs):,} runs were made before an interruption.")
-    page = result.describe()
-    if as_json:
-        console.print_json(result.saved())
-    else:
-        prose.print_page(page, notes)
-    if html:
-        prose.write_page(html, prose.with_notes(page, notes) if notes else page, seed, overwrite=overwrite)
-    prose.export(export, result, overwrite=overwrite)
+    output.show(result, result.saved(), notes, seed)
     if out:
         console.warn(f"Open {out / 'index.html'}")
     if len(result.findings) == len(result.runs):

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cbval.cli import console, options, prose
+from cbval.cli import console, options
+from cbval.cli.output import Output, output_options
 from cbval.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -12,8 +13,10 @@ if TYPE_CHECKING:
 _DEFAULT_SAVE = Path("cbval-failures.json")
 
 
+@output_options
 def command(
     adapter: Annotated[list[str], typer.Argument(metavar="ADAPTER | -- COMMAND...", help="What to test.")],
+    *,
     metrics: options.Metrics = None,
     require: Annotated[
         list[str] | None,
@@ -34,11 +37,8 @@ def command(
         bool, typer.Option("--in-process", help="Run a Python adapter in cbval's own process, as for a profiler.")
     ] = False,
     seed: options.Seed = 0,
-    as_json: options.Json = False,
     junit: options.Junit = None,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
 ) -> None:
     """Test another implementation against the exact definitions, and name what it gets wrong.
 
@@ -54,13 +54,13 @@ def command(
     from cbval.oracle.run import check
 
     if save != _DEFAULT_SAVE and not replay:  # The default must not stop a run in a read-only folder.
-        FAILURES.check(save, overwrite=overwrite)
+        FAILURES.check(save, overwrite=output.overwrite)
     effort = QUICK if quick else Effort()
     with console.progress() as progress:
         report = check(
             _target(adapter, in_process),
-            metrics=options.metric_names(metrics),
-            require=options.metric_names(require),
+            metrics=options.parse_names(metrics),
+            require=options.parse_names(require),
             expected_failures=expected_failures,
             strict=strict,
             replay=replay,
@@ -70,23 +70,22 @@ def command(
             progress=progress,
         )
 
-    if as_json:
+    if output.as_json:
         console.print_json(report.as_dict())
     else:
         console.say(report.text())
     if junit:
-        JUNIT.write(junit, files.junit(report), overwrite=overwrite)
-    if html:
-        prose.write_page(html, report.describe(), seed, overwrite=overwrite)
+        JUNIT.write(junit, files.junit(report), overwrite=output.overwrite)
+    output.write_page(report, seed=seed)
     if not replay and (failures := files.saved_failures(report)):
         try:
-            FAILURES.write(save, failures, overwrite=overwrite)
+            FAILURES.write(save, failures, overwrite=output.overwrite)
             console.warn(f"The failing cases are saved. To run only those, add --replay {save}")
         except OSError as error:  # The verdict matters more than the file.
             console.warn(f"The failing cases could not be saved to {save}: {error.strerror}.")
         except InputError as error:
             console.warn(f"The failing cases are not saved: name another file with --save. {error}")
-    prose.export(export, report, overwrite=overwrite)
+    output.save(report)
     if not report.passed:
         raise typer.Exit(console.CHECK_FAILED if report.verdict == "failed" else console.NO_VERDICT)
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from cbval.cli import console, options, prose, reading
+from cbval.cli import console, options, reading
+from cbval.cli.output import KEY_METRICS, Output, output_options, print_page
 from cbval.core.errors import InputError
 from cbval.metrics.families import COVERS, LABELS
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 @reading.label_options
 @options.metric_parameters(LABELS)
+@output_options
 def command(
     truth: Annotated[Path, typer.Argument(metavar="TRUTH", help="The true classes. They may cover only some items.")],
     predicted: Annotated[
@@ -32,10 +34,7 @@ def command(
     all_items: Annotated[
         bool, typer.Option("--all-items", help="For covers: also count the items that are in no true community.")
     ] = False,
-    as_json: options.Json = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
 ) -> None:
     """Compare clusterings with the true classes, or with each other.
 
@@ -47,9 +46,9 @@ def command(
     sources = _sources([truth, *(predicted or ())], how.get("columns") or [])
     pairs = list(combinations(sources, 2) if all_pairs else product(sources[:1], sources[1:]))
     alone = len(pairs) == 1 and not all_pairs
-    if per_cluster and not (alone or as_json):
+    if per_cluster and not (alone or output.as_json):
         raise InputError("--per-cluster prints one comparison. For several, add --json.")
-    names = options.metric_names(metrics)
+    names = options.parse_names(metrics)
     runs = {(a.name, b.name): _compare(a, b, how, names, parameters, all_items=all_items) for a, b in pairs}
     first = next(iter(runs.values()))
 
@@ -62,17 +61,16 @@ def command(
         prediction = f", and the prediction {sources[1].name}" if alone else ""
         notes.insert(0, f"The truth is {sources[0].name}{prediction}.")
     result = first.scores if alone else several(())
-    if html:
-        prose.write_page(html, prose.with_notes(result.describe(), notes), overwrite=overwrite)
-    if as_json:
+    output.write_page(result, notes)
+    if output.as_json:
         records = [{"names": pair, **run.record(per_cluster)} for pair, run in runs.items()]
         console.print_json(first.record(per_cluster) if alone else {"format": 1, "comparisons": records})
     else:
-        kept = () if all_metrics or names else prose.KEY_METRICS
+        kept = () if all_metrics or names else KEY_METRICS
         shown = first.scores.only(kept)
         page = shown.describe(per_cluster=per_cluster) if alone else several(kept).describe()
-        prose.print_page(page, notes, abridged=len(shown) < len(first.scores))
-    prose.export(export, result, overwrite=overwrite)
+        print_page(page, notes, abridged=len(shown) < len(first.scores))
+    output.save(result)
 
 
 class _Source(NamedTuple):

@@ -3,11 +3,13 @@ from typing import Annotated
 
 import typer
 
-from cbval.cli import console, options, prose, reading
+from cbval.cli import console, options, reading
+from cbval.cli.output import Output, output_options
 from cbval.core.errors import InputError
 
 
 @reading.graph_options
+@output_options
 def command(
     graph: reading.GraphFile,
     partition: Annotated[
@@ -28,10 +30,7 @@ def command(
     alpha: Annotated[float, typer.Option(help="The false-alarm rate that the predictions share.")] = 0.05,
     seed: options.Seed = 0,
     jobs: options.Jobs = 1,
-    as_json: options.Json = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
 ) -> None:
     """Fit degree distributions, overall and per community.
 
@@ -52,7 +51,7 @@ def command(
         report = fit_degrees(
             data.graph,
             next(iter(data.clusterings.values()), None),
-            exponent=None if exponent is None else options.parse_value(exponent),
+            exponent=options.parse_value(exponent),
             xmin=xmin,
             weight="weight" if strengths or "weight" in how else None,
             resamples=resamples,
@@ -62,15 +61,8 @@ def command(
             jobs=jobs,
             progress=progress,
         )
-    if html:
-        prose.write_page(html, prose.with_notes(report.describe(), data.notes), seed, overwrite=overwrite)
-    if as_json:
-        communities = [{"community": label, **vars(fit)} for label, fit in report.communities.items()]
-        console.print_json(
-            {"graph": data.account, **vars(report), "communities": communities, "consistent": report.consistent}
-        )
-    else:
-        prose.print_page(report.describe(), data.notes)
-    prose.export(export, report, overwrite=overwrite)
+    communities = [{"community": label, **vars(fit)} for label, fit in report.communities.items()]
+    record = {"graph": data.account, **vars(report), "communities": communities, "consistent": report.consistent}
+    output.show(report, record, data.notes, seed)
     if exponent is not None and not report.consistent:
         raise typer.Exit(console.NO_VERDICT if report.consistent is None else console.CHECK_FAILED)

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from cbval.cli import console, options, prose
+from cbval.cli import console, options
+from cbval.cli.output import export_studies
 
 
 def command(
@@ -24,4 +25,4 @@ def command(
     with console.progress() as progress:
         index = write(saved, folder, overwrite=overwrite, jobs=jobs, progress=progress)
     console.say(f"Open {index}")
-    prose.export_studies(export, saved, overwrite=overwrite)
+    export_studies(export, saved, overwrite=overwrite)

@@ -2,7 +2,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cbval.cli import console, options, prose, reading
+from cbval.cli import console, options, reading
+from cbval.cli.output import KEY_METRICS, Output, output_options, print_page
 from cbval.core.errors import InputError
 from cbval.metrics.families import GRAPHS
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 @reading.graph_options
 @options.metric_parameters(GRAPHS)
+@output_options
 def command(
     graph: reading.GraphFile,
     partitions: reading.PartitionFiles = None,
@@ -30,11 +32,8 @@ def command(
         typer.Option(min=0, help="Shuffles behind each chance level. By default none for a single partition."),
     ] = None,
     seed: options.Seed = 0,
-    as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV: a row per score, or per cluster.")] = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
 ) -> None:
     """Score and rank partitions of a graph.
 
@@ -45,12 +44,12 @@ def command(
     from cbval.analysis.ranking.truth import against_truth
     from cbval.metrics.declaration import check_parameters
 
-    if as_json and as_csv:
+    if output.as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
-    of_graphs, of_labels = _split(options.metric_names(metrics), has_truth=truth is not None)
+    of_graphs, of_labels = _split(options.parse_names(metrics), has_truth=truth is not None)
     check_parameters(of_graphs, parameters)
     data = reading.load(graph, partitions, how, truth=truth)
-    if shuffles is None and len(data.clusterings) == 1 and html is None:
+    if shuffles is None and len(data.clusterings) == 1 and output.html is None:
         shuffles = 0
     with console.progress() as progress:
         ranking = rank(
@@ -69,19 +68,18 @@ def command(
         )
     notes = [*data.notes, *(f"The {name} is {value:g}." for name, value in parameters.items())]
 
-    if html:
-        prose.write_page(html, prose.with_notes(ranking.describe(), notes), seed, overwrite=overwrite)
-    if as_json:
+    output.write_page(ranking, notes, seed)
+    if output.as_json:
         console.print_json(records.summary(ranking, data.account, per_cluster=per_cluster))
     elif as_csv:
         for note in notes:
             console.warn(note)
         console.print_csv(records.cluster_records(ranking) if per_cluster else records.score_records(ranking))
     else:
-        shown = ranking if all_metrics or metrics else ranking.only(prose.KEY_METRICS)
+        shown = ranking if all_metrics or metrics else ranking.only(KEY_METRICS)
         abridged = len(shown.by_metric) < len(ranking.by_metric)
-        prose.print_page(shown.describe(per_cluster=per_cluster), notes, abridged=abridged)
-    prose.export(export, ranking, overwrite=overwrite)
+        print_page(shown.describe(per_cluster=per_cluster), notes, abridged=abridged)
+    output.save(ranking)
 
 
 def _split(names: list[str] | None, *, has_truth: bool) -> "tuple[list[Metric], list[Metric] | None]":

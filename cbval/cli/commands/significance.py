@@ -2,7 +2,8 @@ from typing import Annotated, Any
 
 import typer
 
-from cbval.cli import console, options, prose, reading
+from cbval.cli import console, options, reading
+from cbval.cli.output import Output, output_options
 from cbval.core.errors import InputError
 from cbval.metrics.families import GRAPHS
 
@@ -14,6 +15,7 @@ _ORIGINS = (
 
 @reading.graph_options
 @options.metric_parameters(GRAPHS)
+@output_options
 def command(
     graph: reading.GraphFile,
     partition: reading.PartitionFiles = None,
@@ -34,10 +36,7 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
-    as_json: options.Json = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
 ) -> None:
     """Test whether a partition is more than chance.
 
@@ -46,15 +45,11 @@ def command(
     unless --metrics names others. Louvain and Leiden also run at --resolution. The exit status is 0 whether
     or not the result is significant, and 3 if there is no verdict.
     """
-    from cbval.analysis.algorithms import find_algorithm
     from cbval.analysis.significance import OUTSIDE, significance
-    from cbval.verify.user_metric import NamedFunction
 
     if origin is None:
         raise InputError(f"The right test depends on where the partition came from. Give --origin: {_ORIGINS}")
-    source = NamedFunction(origin) if ":" in origin or origin.endswith(".py") else origin
-    if source != OUTSIDE:
-        find_algorithm(source)  # Refuse a misspelt name before a large file is read.
+    source = origin if origin == OUTSIDE else options.parse_algorithm(origin, "origin")
     data = reading.load(graph, partition, how, need_partition=origin == OUTSIDE)
     if len(data.clusterings) > 1:
         raise InputError(f"Test one partition at a time. These were given: {', '.join(data.clusterings)}.")
@@ -63,7 +58,7 @@ def command(
         result = significance(
             data.graph,
             labels,
-            options.metric_names(metrics),
+            options.parse_names(metrics),
             origin=source,
             samples=samples,
             alpha=alpha,
@@ -73,14 +68,8 @@ def command(
             **parameters,
         )
 
-    if html:
-        prose.write_page(html, prose.with_notes(result.describe(), data.notes), seed, overwrite=overwrite)
-    if as_json:
-        verdict = {"p_value": result.p_value, "significant": result.significant, "summary": result.summary}
-        verdict["has_verdict"] = result.has_verdict
-        console.print_json({"format": 1, "graph": data.account, "partition": name, **verdict, **vars(result)})
-    else:
-        prose.print_page(result.describe(), data.notes)
-    prose.export(export, result, overwrite=overwrite)
+    verdict = {key: getattr(result, key) for key in ("p_value", "significant", "summary", "has_verdict")}
+    record = {"format": 1, "graph": data.account, "partition": name, **verdict, **vars(result)}
+    output.show(result, record, data.notes, seed)
     if not result.has_verdict:
         raise typer.Exit(console.NO_VERDICT)

@@ -2,13 +2,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cbval.cli import console, options, prose, reading
+from cbval.cli import console, options, reading
+from cbval.cli.output import Output, output_options
 
 if TYPE_CHECKING:
     from cbval.analysis.stability import Stability
 
 
 @reading.graph_options
+@output_options
 def command(
     graph: reading.GraphFile,
     partitions: reading.PartitionFiles = None,
@@ -25,22 +27,16 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
-    as_json: options.Json = False,
-    html: options.Html = None,
-    export: options.Export = None,
-    overwrite: options.Overwrite = False,
+    output: Output,
 ) -> None:
     """Find which clusters come back under resampling.
 
     Samples of the vertices are clustered again, and each cluster's support is the mean Jaccard index with its
     best match. With several partitions, --html draws how the clusters split from one to the next.
     """
-    from cbval.analysis.algorithms import find_algorithm
     from cbval.analysis.stability import stability_tree
-    from cbval.verify.user_metric import NamedFunction
 
-    source = NamedFunction(algorithm) if ":" in algorithm or algorithm.endswith(".py") else algorithm
-    find_algorithm(source, "algorithm")  # Refuse a misspelt name before a large file is read.
+    source = options.parse_algorithm(algorithm, "algorithm")
     data = reading.load(graph, partitions, how)
     with options.cluster(scheduler), console.progress() as progress:
         tree = stability_tree(
@@ -55,17 +51,9 @@ def command(
             progress=progress,
         )
     first, *others = tree.results.values()
-    result = tree if others else first
-
-    if html:
-        prose.write_page(html, prose.with_notes(result.describe(), data.notes), seed, overwrite=overwrite)
-    if as_json:
-        settings = {"algorithm": first.algorithm, "samples": samples, "share": share, "seed": seed}
-        found = [_record(name, each) for name, each in tree.results.items()]
-        console.print_json({"format": 1, "graph": data.account, **settings, "partitions": found})
-    else:
-        prose.print_page(result.describe(), data.notes)
-    prose.export(export, result, overwrite=overwrite)
+    record = {"format": 1, "graph": data.account, "algorithm": first.algorithm, "samples": samples, "share": share}
+    record |= {"seed": seed, "partitions": [_record(name, each) for name, each in tree.results.items()]}
+    output.show(tree if others else first, record, data.notes, seed)
 
 
 def _record(name: str, result: "Stability") -> dict[str, Any]:

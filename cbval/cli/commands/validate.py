@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cbval.cli import console, options, prose
+from cbval.cli import console, options
+from cbval.cli.output import export_studies
 
 if TYPE_CHECKING:
     from cbval.studies import Results
@@ -39,7 +40,7 @@ def command(
     from cbval.report.folder import save_and_draw
     from cbval.studies import collection, runner
 
-    chosen = runner.choose_studies(studies, options.metric_names(metrics))
+    chosen = runner.choose_studies(studies, options.parse_names(metrics))
     if list_studies:
         for study in chosen:
             console.say(f"{study.name}: {study.title}")
@@ -52,7 +53,7 @@ def command(
         results = runner.validate(
             studies,
             parameters=options.parse_settings(settings),
-            metrics=options.metric_names(metrics),
+            metrics=options.parse_names(metrics),
             quick=quick,
             rng=seed,
             jobs=jobs,
@@ -69,7 +70,7 @@ def command(
         for name, each in failed:
             console.say(f"FAILED in {name}: {each['name']}: {each['detail']}")
         console.say(f"{len(checks) - len(failed)} of {len(checks)} checks of cbval itself passed. Open {index}")
-    prose.export_studies(export, results, overwrite=overwrite)
+    export_studies(export, results, overwrite=overwrite)
     if not all(result.passed for result in results.values()):
         raise typer.Exit(console.CHECK_FAILED)
 
