@@ -2,8 +2,10 @@
 
 import sys
 
-from benchmarks.jobs import JOBS
+from benchmarks import comparing_jobs, conversion_jobs, jobs, scoring_jobs
 from benchmarks.measure import measure
+
+JOBS = [job for each in (conversion_jobs, scoring_jobs, comparing_jobs, jobs) for job in each.JOBS]
 
 
 def duration(seconds: float) -> str:
@@ -27,7 +29,7 @@ def main(words: list[str]) -> int:
             job.peer,
             duration(ours.seconds),
             duration(theirs.seconds),
-            f"{ratio:.1f}" if agreed else "ANSWERS DIFFER",
+            f"{ratio:.{1 if ratio >= 2 else 2}f}" if agreed else "ANSWERS DIFFER",
             f"{job.target:g}" + ("" if ratio >= job.target else ", missed"),
             f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}",
         ]

@@ -10,6 +10,8 @@ from cbval.core.partition import Cover
 from cbval.generators.labelings import noisy
 from cbval.generators.overlaps import with_guests
 
+MILLION = 1_000_000
+
 
 def planted_densities(n: int, edges: int, blocks: int) -> tuple[float, float]:
     """p_in and p_out that put 70% of the edges inside equal blocks."""
