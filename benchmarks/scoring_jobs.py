@@ -43,7 +43,7 @@ def many_metrics(metrics: list) -> Race:
     graph, labels = planted(MILLION, 10 * MILLION, 20)
     peer_graph, partition = as_networkit(graph, labels)
     return Race(
-        lambda: cbval.score(graph, labels, metrics)["modularity"],
+        lambda: cbval.score(graph.nameless(), labels, metrics)["modularity"],  # A graph remembers its repeated edges.
         lambda: networkit.community.Modularity().getQuality(partition, peer_graph),
     )
 

@@ -115,6 +115,7 @@ def _from_array(rows: Any, n: int | None, directed: bool) -> Graph:
         if n in (None, 2) and not isinstance(rows[0], tuple):
             raise _matrix_or_edges(2, "cbval.Graph(n, A)")
     graph = Graph(max(implied, n or 0), array, directed=directed)
+    graph.origin = "array"
     if not graph.has_repeats():
         return graph
     if directed:
@@ -128,7 +129,9 @@ def _from_array(rows: Any, n: int | None, directed: bool) -> Graph:
     merged = merge_repeats(graph.edges.T, None, "once", "").ends
     links = np.count_nonzero(merged[0] != merged[1])
     if 0 < links == len(forward) and np.array_equal(forward, backward):  # As graph-learning libraries store edges.
-        return Graph.trusted(graph.n, merged)
+        graph = Graph.trusted(graph.n, merged)
+        graph.origin = "array"
+        return graph
     raise InputError(
         "Some pairs are listed more than once, but not simply each in both directions. If they are parallel edges, "
         f"pass cbval.Graph({graph.n}, edges). To count each pair once, pass np.unique(np.sort(edges), axis=0). For "

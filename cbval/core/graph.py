@@ -59,7 +59,7 @@ class Graph:
     names: Sequence[Hashable] | None
     directed: bool = False
     #: What the graph was converted from, if labels could refer to that object's vertices in more than one way.
-    origin: Literal["", "networkx", "igraph", "matrix", "table"] = ""
+    origin: Literal["", "networkx", "igraph", "matrix", "table", "array"] = ""
     #: Whether each weight is a number of parallel edges, as it may be in a file.
     multiplicities: bool = False
     #: A pandas table with a row for each vertex, whose columns a clustering may name: an AnnData's ``obs``.
@@ -181,11 +181,12 @@ class Graph:
 
     def simple(self) -> "Graph":
         """The graph of joined pairs: no weights, parallel edges or loops."""
-        surplus = self.surplus()
-        if self.weights is None and not len(surplus):
+        if self.weights is None and not len(self.surplus):
             return self
-        return Graph.trusted(self.n, np.delete(self.edges.T, surplus, axis=1), None, self.names, directed=self.directed)
+        ends = np.delete(self.edges.T, self.surplus, axis=1)
+        return Graph.trusted(self.n, ends, None, self.names, directed=self.directed)
 
+    @cached_property
     def surplus(self) -> Ints:
         """The positions of the edges that join no new pair: loops, repeats and those of weight 0."""
         suspects = _loops_and_possible_repeats(self.edges.T)

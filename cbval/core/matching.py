@@ -118,9 +118,27 @@ def check_order(codes: Array, graph: Graph, labels: str = "labels") -> None:
     )
 
 
+def check_unlisted(members: Ints, graph: Graph) -> None:
+    """Refuse numbers that neither a bare array of edges nor the communities mention: they may be no vertices."""
+    if graph.origin != "array":
+        return
+    listed = np.zeros(graph.n, bool)
+    listed[members] = listed[graph.edges] = True
+    if not listed.all():
+        raise InputError(
+            f"The number {listed.argmin()} is in no edge and in no community. If such numbers are isolated vertices, "
+            f"pass cbval.Graph({graph.n}, edges). If they are unused, pass pd.DataFrame(edges)."
+        )
+
+
 def goes_by_position(series: Any, graph: Graph) -> bool:
     """Whether a Series' index cannot refer to the vertices: it has names, such as those of cells, and they do not."""
-    if graph.names is not None or graph.origin or len(series) != graph.n or not _is_text(series.index):
+    if (
+        graph.names is not None
+        or graph.origin not in ("", "array")
+        or len(series) != graph.n
+        or not _is_text(series.index)
+    ):
         return False
     numbers = _as_numbers(series.index.tolist())
     if numbers is not None and np.any(np.diff(numbers) < 0) and np.array_equal(np.sort(numbers), np.arange(graph.n)):

@@ -160,6 +160,7 @@ def from_communities(communities: Sequence[Iterable[Hashable]], graph: Graph) ->
     if rivals and set(zip(codes, vertices, strict=True)) != set(zip(codes, rivals[0], strict=True)):
         raise matching.index_or_name()
     if len(vertices) != graph.n or np.count_nonzero(np.bincount(vertices)) < graph.n:
+        matching.check_unlisted(vertices, graph)
         return Cover(vertices, codes, list(members))
     in_order = np.empty_like(codes)
     in_order[vertices] = codes

@@ -314,3 +314,11 @@ def test_labels_keep_their_values_and_types(labels, clusters):
 def test_a_missing_label_is_named_in_every_form(labels):
     with pytest.raises(InputError, match="position 1 is missing"):
         Partition.from_labels(labels)
+
+
+def test_a_number_in_no_edge_and_no_community_may_be_no_vertex():
+    edges, sets = np.array([(1, 2), (2, 3), (3, 4), (4, 5)]), [{1, 2}, {3, 4, 5}]
+    assert "number 0 is in no edge" in refusal(edges, sets)
+    assert cbval.score(pd.DataFrame(edges), sets)["cut_ratio"] == pytest.approx(1 / 6)
+    assert cbval.score(Graph(6, edges), sets)["cut_ratio"] == pytest.approx((2 / 8 + 3 / 9) / 5)
+    assert cbval.score(edges - 1, [{0, 1}])["cut_ratio"] == pytest.approx(1 / 6)

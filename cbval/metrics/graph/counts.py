@@ -235,7 +235,7 @@ class Counts(ClusterCounts):
     @lazy
     def surplus(self) -> Graph:
         """The edges that join no new pair, without their weights."""
-        return Graph.trusted(self.graph.n, self.graph.edges.T.take(self.graph.surplus(), axis=1))
+        return Graph.trusted(self.graph.n, self.graph.edges.T.take(self.graph.surplus, axis=1))
 
     @lazy
     def _unweighted(self) -> "Counts":
