@@ -14,12 +14,12 @@ from cbval.analysis.ranking.truth import known_classes
 from cbval.core.arrays import Ints
 from cbval.core.convert import as_graph, label_count
 from cbval.core.errors import InputError, whole_number
-from cbval.core.graph import Graph, ends_of, keys_of
+from cbval.core.graph import Graph
 from cbval.core.partition import Cover, Partition
 from cbval.core.randomness import stream
 from cbval.generators import Sample, ring_of_cliques
 from cbval.io.dataset import Dataset
-from cbval.studies.catalogue import MODELS, PLANTED, Setting, check_models, largest_component
+from cbval.studies.catalogue import MODELS, PLANTED, Setting, check_models, largest_component, shuffled
 
 Stage = Literal["accuracy", "networks", "time", "noise", "ring", "repeats"]
 
@@ -129,19 +129,11 @@ class Plan:
         """The graph, and how it is shown: once and shuffled, or for "repeats" twice in order and then shuffled."""
         rng = stream(seed, "benchmark", self.name)
         labelled = self.draw(rng)
-        in_order, shuffled = np.arange(labelled.graph.n), rng.permutation(labelled.graph.n)
-        orders = [in_order, in_order, shuffled] if self.stage == "repeats" else [shuffled]
+        in_order = Sample(labelled.graph, (np.arange(labelled.graph.n),))
+        shown = [in_order, in_order] if self.stage == "repeats" else []
+        shown.append(shuffled(in_order, rng))
         # Some libraries take no seed of 0, or none past 31 bits.
-        return labelled, [
-            Showing(_renumbered(labelled.graph, each), each, int(rng.integers(1, 2**31))) for each in orders
-        ]
-
-
-def _renumbered(graph: Graph, original: Ints) -> Graph:
-    """The edges are sorted by the new numbers, so that their order tells no more than those do."""
-    keys = keys_of(*np.argsort(original)[graph.edges.T])
-    order = np.argsort(keys, kind="stable")
-    return Graph.trusted(graph.n, ends_of(keys[order]), None if graph.weights is None else graph.weights[order])
+        return labelled, [Showing(each.graph, each.labels, int(rng.integers(1, 2**31))) for each in shown]
 
 
 def plans(d: Design, networks: Mapping[str, Labelled]) -> list[Plan]:
