@@ -16,8 +16,6 @@ from cbval.core.errors import InputError, whole_number
 from cbval.core.graph import Graph
 from cbval.generators.attachment import RULES
 
-Labels = list[int]
-
 #: Simplest first, which is the way they shrink.
 _WEIGHTS = st.sampled_from([1.0, 2.0, 3.0, 0.5, 4.0, 0.25, 8.0, 64.0, 0.0])
 _POSITIVE_WEIGHTS = _WEIGHTS.filter(bool)
@@ -90,7 +88,7 @@ def _graphs(
     return Graph(n, [edge[:2] for edge in edges], [edge[2] for edge in edges] if weighted else None)
 
 
-def partitions(n: int) -> st.SearchStrategy[Labels]:
+def partitions(n: int) -> st.SearchStrategy[list[int]]:
     """Labels from one cluster to singletons.
 
     Parameters
@@ -113,14 +111,14 @@ def partitions(n: int) -> st.SearchStrategy[Labels]:
 
 
 @st.composite
-def _partitions(draw: st.DrawFn, n: int) -> Labels:
+def _partitions(draw: st.DrawFn, n: int) -> list[int]:
     names = draw(st.integers(1, n + 1))
     if names > n:
         return list(range(n))
     return list(compact([draw(st.integers(0, names - 1)) for _ in range(n)]))
 
 
-def clustered_graphs(**options: Any) -> st.SearchStrategy[tuple[Graph, Labels]]:
+def clustered_graphs(**options: Any) -> st.SearchStrategy[tuple[Graph, list[int]]]:
     """A graph and labels for it.
 
     Parameters
@@ -142,7 +140,7 @@ def clustered_graphs(**options: Any) -> st.SearchStrategy[tuple[Graph, Labels]]:
     return graphs(**options).flatmap(lambda graph: st.tuples(st.just(graph), partitions(graph.n)))
 
 
-def coarsenings(labels: Sequence[int]) -> st.SearchStrategy[Labels]:
+def coarsenings(labels: Sequence[int]) -> st.SearchStrategy[list[int]]:
     """Labels with some clusters merged, or none.
 
     Parameters
@@ -163,7 +161,7 @@ def coarsenings(labels: Sequence[int]) -> st.SearchStrategy[Labels]:
     return partitions(max(codes) + 1).map(lambda merged: [merged[code] for code in codes])
 
 
-def refinements(labels: Sequence[int]) -> st.SearchStrategy[Labels]:
+def refinements(labels: Sequence[int]) -> st.SearchStrategy[list[int]]:
     """Labels with some clusters split, or none.
 
     Parameters
@@ -220,7 +218,7 @@ def improvements(draw: st.DrawFn, graph: Graph, labels: Sequence[int]) -> Graph:
     return Graph(graph.n, edges, None if set(kept) <= {1} else kept)
 
 
-def labeling_pairs(*, min_items: int = 1, max_items: int = 12) -> st.SearchStrategy[tuple[Labels, Labels]]:
+def labeling_pairs(*, min_items: int = 1, max_items: int = 12) -> st.SearchStrategy[tuple[list[int], list[int]]]:
     """A truth, and a prediction that is unrelated to it, coarser, finer or the same.
 
     Parameters
@@ -239,7 +237,7 @@ def labeling_pairs(*, min_items: int = 1, max_items: int = 12) -> st.SearchStrat
     True
     """
 
-    def with_prediction(truth: Labels) -> st.SearchStrategy[tuple[Labels, Labels]]:
+    def with_prediction(truth: list[int]) -> st.SearchStrategy[tuple[list[int], list[int]]]:
         return st.tuples(st.just(truth), partitions(len(truth)) | coarsenings(truth) | refinements(truth))
 
     return _sizes("items", min_items, max_items, _MOST_ITEMS).flatmap(partitions).flatmap(with_prediction)

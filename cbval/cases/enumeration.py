@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from cbval.core.errors import whole_number
+from cbval.core.errors import InputError, whole_number
 
 Edges = tuple[tuple[int, int], ...]
 Labels = tuple[int, ...]
+
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,8 @@ class Effort:
     Parameters
     ----------
     exhaustive : int
-        Every case of up to this many vertices or items is tried. The properties take 3 to 6, and go one item
-        further for labelings.
+        Every case of up to this many vertices or items is tried; at most 8. The properties take 3 to 6, and go
+        one item further for labelings.
     examples : int
         The number of larger cases that Hypothesis draws.
     largest : int
@@ -39,6 +41,8 @@ class Effort:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             whole_number(name, value)
+        if self.exhaustive > _MOST_LISTED:
+            raise InputError(f"exhaustive can be at most {_MOST_LISTED}: beyond that there are too many cases to list.")
 
 
 QUICK = Effort(exhaustive=4, examples=30, largest=5000)

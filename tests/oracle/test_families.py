@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from cbval import InputError
 from cbval.oracle import Adapter, Effort, Unsupported, check
 
 
@@ -114,3 +115,8 @@ def test_declined_plain_cases_fail_where_basic_is_required():
     assert run("average_f1", declining, require="average_f1").passed
     assert run("average_f1", declining, require="basic").verdict == "failed"
     assert run("average_f1", average_f1(list), require="basic").passed
+
+
+def test_an_effort_that_would_never_end_is_refused():
+    with pytest.raises(InputError, match="at most 8"):
+        Effort(exhaustive=9)

@@ -31,11 +31,3 @@ def bugs(name: str) -> dict[str, dict[str, str]]:
 
 def installed(name: str) -> bool:
     return importlib.util.find_spec(PEERS[name]) is not None
-
-
-def communities(labels: list[int]) -> list[list[int]]:
-    """The vertices of each cluster, in the order of the labels."""
-    members: list[list[int]] = [[] for _ in range(max(labels) + 1)]
-    for vertex, label in enumerate(labels):
-        members[label].append(vertex)
-    return members

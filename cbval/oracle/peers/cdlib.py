@@ -4,7 +4,7 @@ from typing import Any
 
 from cdlib import NodeClustering, evaluation
 
-from cbval.oracle.peers import communities
+from cbval.cases.enumeration import members
 from cbval.oracle.peers.networkx import as_graph
 from cbval.oracle.protocol.adapter import Adapter, Unsupported
 
@@ -48,12 +48,12 @@ _COVERS = {
 
 
 def _clustering(labels: list[int]) -> Any:
-    return _cover(communities(labels))
+    return _cover(members(labels))
 
 
-def _cover(members: list[list[int]]) -> Any:
+def _cover(communities: list[list[int]]) -> Any:
     clustering = NodeClustering([], None)
-    clustering.communities = members  # The constructor would sort them by size.
+    clustering.communities = communities  # The constructor would sort them by size.
     return clustering
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import networkx as nx
 
-from cbval.oracle.peers import communities
+from cbval.cases.enumeration import members
 from cbval.oracle.protocol.adapter import Adapter, Unsupported
 
 
@@ -21,7 +21,7 @@ def as_graph(n: int, edges: list[list[int]], weights: list[float] | None, direct
 
 
 def _modularity(n: int, edges: Any, weights: Any, labels: list[int], resolution: float, directed: bool = False) -> Any:
-    return nx.community.modularity(as_graph(n, edges, weights, directed), communities(labels), resolution=resolution)
+    return nx.community.modularity(as_graph(n, edges, weights, directed), members(labels), resolution=resolution)
 
 
 def _quality(name: str) -> Callable[..., Any]:
@@ -33,7 +33,7 @@ def _quality(name: str) -> Callable[..., Any]:
             raise Unsupported("one call gives both coverage and performance, or neither")
         if max(labels) > 1000:
             raise Unsupported("the cost is quadratic in the number of clusters")
-        coverage, performance = nx.community.partition_quality(graph, communities(labels))
+        coverage, performance = nx.community.partition_quality(graph, members(labels))
         return coverage if name == "coverage" else performance
 
     return compute
@@ -44,7 +44,7 @@ def _per_cluster(function: Callable[..., float]) -> Callable[..., Any]:
         if n * max(labels) > 10**6:
             raise Unsupported("each cluster costs a pass over the graph")
         graph = as_graph(n, edges, weights, directed)
-        return [function(graph, cluster, weight="weight") for cluster in communities(labels)]
+        return [function(graph, cluster, weight="weight") for cluster in members(labels)]
 
     return compute
 
