@@ -7,7 +7,7 @@ until it meets a stub that it may join.
 
 import numpy as np
 
-from cbval.core.arrays import Array, Bools, Ints, offsets, run_starts
+from cbval.core.arrays import Array, Bools, Ints, narrowest, offsets, ranges, run_starts
 
 # Some degrees admit no simple graph. The stubs that are free stay so after this many rounds, or this many
 # without a new edge, or this many tries per stub.
@@ -52,6 +52,9 @@ class _Wiring:
         self.mate = np.full(len(self.vertex), -1)
         self.group = np.repeat(np.arange(len(sizes)), sizes)
         self.first_stub = offsets(degrees)[offsets(sizes)]
+        self.stubs = np.diff(self.first_stub)
+        # Narrow, so that it stays in cache and NumPy sorts it by radix.
+        self.group_of_stub = np.repeat(np.arange(len(sizes), dtype=narrowest(len(sizes))), self.stubs)
         # The adjacency matrix, with each row folded to a length in proportion to its degree. A fold can
         # only turn down a new pair, never let in a repeat, and rows with few pairs to spare are not folded.
         self.width = np.minimum(sizes[self.group], _CELLS_PER_STUB * (degrees + 1))
@@ -60,52 +63,59 @@ class _Wiring:
 
     def pair(self, free: Ints) -> Ints:
         """Pair free stubs at random within their groups, and return those that stay free."""
-        free = self._shuffled(free)
-        group = self._group_of(free)
-        place = np.arange(len(free))
-        group_start = np.maximum.accumulate(np.where(run_starts(group), place, 0))
-        second = np.flatnonzero((place - group_start) & 1)
-        a, b = free[second - 1], free[second]
-        cells, allowed = self._cells(a, b)
+        free, counts = self._shuffled(free)
+        # In each group the first stub meets the second, the third the fourth, and so on.
+        first = 2 * ranges(np.zeros_like(counts), counts // 2) + np.repeat(offsets(counts)[:-1], counts // 2)
+        a, b = free.take(first), free.take(first + 1)
+        cells, allowed = self._cells(self._vertex_of(a), self._vertex_of(b))
         chosen = _one_of_each(cells, np.flatnonzero(allowed))
         self._join(a[chosen], b[chosen], cells[chosen])
-        return free[self.mate[free] < 0]
+        stays = np.ones(len(free), bool)
+        stays[first[chosen]] = stays[first[chosen] + 1] = False
+        return free.compress(stays)
 
     def displace(self, free: Ints, *, downhill: bool = False) -> Ints:
         """Let each free stub try to take the place of a random edge's end. Returns the stubs then free."""
-        group = self._group_of(free)
-        first = self.first_stub[group]
-        target = first + (self.rng.random(len(free)) * (self.first_stub[group + 1] - first)).astype(np.int64)
-        ousted = self.mate[target]
-        cells, allowed = self._cells(free, target)
+        owner = self._vertex_of(free)
+        group = self.group.take(owner)
+        target = (self.rng.random(len(free)) * self.stubs.take(group)).astype(np.int64) + self.first_stub.take(group)
+        cells, allowed = self._cells(owner, self._vertex_of(target))
+        # Most tries end here, so the mates of their targets are never looked up.
+        trying = np.flatnonzero(allowed)
+        target, cells = target.take(trying), cells.take(trying)
+        ousted = self.mate.take(target)
+        allowed = ousted >= 0
         if downhill:
-            allowed &= self.degrees.take(self.vertex.take(ousted)) <= self.degrees.take(self.vertex.take(free))
-        chosen = _one_of_each(cells, np.flatnonzero(allowed & (ousted >= 0)))
+            allowed &= self.degrees.take(self._vertex_of(ousted)) <= self.degrees.take(owner.take(trying))
+        chosen = _one_of_each(cells, np.flatnonzero(allowed))
         chosen = _one_of_each(np.minimum(target, ousted), chosen)
-        target, ousted = target[chosen], ousted[chosen]
-        self.joined[self._cells(target, ousted)[0]] = False
+        target, ousted, moved = target[chosen], ousted[chosen], trying[chosen]
+        self.joined[self._cell(self._vertex_of(target), self._vertex_of(ousted))] = False
         self.mate[ousted] = -1
-        self._join(free[chosen], target, cells[chosen])
-        free[chosen] = ousted
+        self._join(free[moved], target, cells[chosen])
+        free[moved] = ousted
         return free
 
-    def _group_of(self, stubs: Ints) -> Ints:
-        return self.group.take(self.vertex.take(stubs))
+    def _vertex_of(self, stubs: Ints) -> Ints:
+        return self.vertex.take(stubs).astype(np.int64)
 
-    def _shuffled(self, stubs: Ints) -> Ints:
-        """``stubs`` in order of group, and in random order within each."""
+    def _shuffled(self, stubs: Ints) -> tuple[Ints, Ints]:
+        """``stubs`` in order of group and in random order within each, and how many each group has."""
         stubs = self.rng.permutation(stubs)
-        if len(self.first_stub) == 2:
-            return stubs
-        # A stable argsort, as a much faster sort of keys that end in their own position.
-        order: Ints = np.sort(self._group_of(stubs) << 32 | np.arange(len(stubs))) & 0xFFFFFFFF
-        return stubs[order]
+        if len(self.stubs) == 1:
+            return stubs, np.array([len(stubs)])
+        group = self.group_of_stub.take(stubs)
+        return stubs.take(np.argsort(group, kind="stable")), np.bincount(group, minlength=len(self.stubs))
 
-    def _cells(self, a: Ints, b: Ints) -> tuple[Ints, Bools]:
-        """Where the pairs of stubs fall in the matrix, and whether each may be joined."""
-        first, second = self.vertex.take(a), self.vertex.take(b)
-        u, v = np.minimum(first, second), np.maximum(first, second)
-        cells = self.row.take(u) + v % self.width.take(u)
+    def _cell(self, u: Ints, v: Ints) -> Ints:
+        """Where the pairs of vertices fall in the matrix."""
+        low, high = np.minimum(u, v), np.maximum(u, v)
+        cells: Ints = self.row.take(low) + high % self.width.take(low)
+        return cells
+
+    def _cells(self, u: Ints, v: Ints) -> tuple[Ints, Bools]:
+        """The pairs' cells, and whether each pair may be joined."""
+        cells = self._cell(u, v)
         allowed = u != v if self.apart is None else self.apart.take(u) != self.apart.take(v)
         return cells, allowed & ~self.joined.take(cells)
 
