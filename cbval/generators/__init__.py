@@ -1,4 +1,4 @@
-"""Random graphs with planted communities. Time and memory grow with the edges, never with the pairs."""
+"""Random graphs with planted communities."""
 
 from cbval.generators.attachment import multilevel_attachment, preferential_attachment
 from cbval.generators.blocks import l_partition, multilevel_sbm, power_law_sizes, sbm

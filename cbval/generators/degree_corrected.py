@@ -18,8 +18,8 @@ from cbval.generators.blocks import block_sizes, check_block_matrix, matrix_regi
 from cbval.generators.pairs import Regions, sample_pairs
 from cbval.generators.sample import Sample
 
-# Propensities this many halvings below the largest share the last class.
-_CLASSES = 24
+# Propensities share the last class only if they are at least this many halvings below the largest.
+_LEAST_HALVINGS = 24
 
 
 def degree_corrected_sbm(
@@ -126,11 +126,14 @@ def sample_blocks(blocks: Regions, sizes: Ints, propensities: Floats, rng: np.ra
     """The model whose block matrix is ``blocks``: regions over block numbers, one block high."""
     k, labels = len(sizes), np.repeat(np.arange(len(sizes)), sizes)
     active = np.flatnonzero(propensities)
-    halvings = np.log2(propensities.max(initial=1e-300)) - np.log2(propensities[active])
-    present, rank = np.unique(np.minimum(halvings, _CLASSES).astype(np.uint8), return_inverse=True)
+    largest = propensities.max(initial=1e-300)
+    halvings = np.log2(largest) - np.log2(propensities[active])
+    # The last class may be uneven, so it lies low enough that each vertex draws less than one pair with it.
+    last = max(_LEAST_HALVINGS, 2 * math.log2(largest) + math.log2(len(labels) + 1) + 1)
+    present, rank = np.unique(np.minimum(halvings, last).astype(np.uint16), return_inverse=True)
     require_memory(100 * len(present) ** 2 * len(blocks.row), "A block matrix with so many distinct entries")
     # Vertices are laid out by class and then by block, so that a class's part of a run of blocks is a range.
-    vertex = active[np.argsort(rank.astype(np.uint8), kind="stable")]
+    vertex = active[np.argsort(rank.astype(np.uint16), kind="stable")]
     bounds = offsets(np.bincount(rank * k + labels[active], minlength=len(present) * k))
     ceiling = np.zeros(len(present))
     np.maximum.at(ceiling, rank, propensities[active])
@@ -149,11 +152,15 @@ def sample_blocks(blocks: Regions, sizes: Ints, propensities: Floats, rng: np.ra
     filled = np.flatnonzero(blocks.width)
     order = filled[np.argsort(entry[filled])]
     starts, probability = entry[order], blocks.probability[order]
-    kept = np.empty(ends.shape[1], bool)
-    for chunk in chunks(len(kept)):
+    share, highest, count = weight / top, probability.max(initial=0), 0
+    for chunk in chunks(ends.shape[1]):
         u, v = ends[:, chunk]
-        entries = np.minimum(block[u], block[v]) * k + np.maximum(block[u], block[v])
-        base = probability[np.searchsorted(starts, entries, side="right") - 1]
-        drawn_at = np.minimum(top[u] * top[v] * base, 1)
-        kept[chunk] = rng.random(len(u)) * drawn_at < weight[u] * weight[v] * base
-    return Sample(Graph.trusted(len(labels), vertex[ends.compress(kept, axis=1)]), (labels,))
+        stays = share.take(u) * share.take(v)
+        # The blocks' probability cancels, unless a pair was drawn at the cap of 1. The first vertices are the heaviest.
+        if top[u.min()] * top[v.min()] * highest > 1:
+            entries = np.minimum(block[u], block[v]) * k + np.maximum(block[u], block[v])
+            stays *= np.maximum(top[u] * top[v] * probability[np.searchsorted(starts, entries, side="right") - 1], 1)
+        kept = vertex.take(ends[:, chunk].compress(rng.random(len(u)) < stays, axis=1))
+        ends[:, count : count + kept.shape[1]] = kept
+        count += kept.shape[1]
+    return Sample(Graph.trusted(len(labels), ends[:, :count].copy()), (labels,))

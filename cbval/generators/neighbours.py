@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cbval.core.arrays import Floats, non_negative
+from cbval.core.arrays import CHUNK, Floats, Ints, chunks, in_threads, non_negative, run_starts
 from cbval.core.errors import InputError, require_memory, whole_number
 from cbval.core.graph import Graph, ends_of, keys_of
 from cbval.core.randomness import Rng, generator
@@ -70,19 +70,75 @@ def knn_graph(points: ArrayLike, neighbours: int = 15) -> Graph:
     >>> knn_graph([[0.0], [1.0], [3.0], [7.0]], 1).edges.tolist()
     [[0, 1], [1, 2], [2, 3]]
     """
-    from scipy.spatial import KDTree
-
     coordinates, neighbours = _coordinates(points), whole_number("neighbours", neighbours, 1)
     n = len(coordinates)
     if neighbours >= n:
         raise InputError(f"{n:,} points are too few for each to have {neighbours:,} neighbours.")
     require_memory(64 * n * neighbours, f"A graph of {n * neighbours:,} edges")
-    _, nearest = KDTree(coordinates).query(coordinates, neighbours + 1, workers=-1)
+    candidates = _without_spare_copies(coordinates, neighbours + 1)
+    # A tree prunes little unless the points far outnumber the corners of a cube.
+    dimensions = coordinates.shape[1]
+    search = _by_products if dimensions >= 8 and n.bit_length() <= dimensions + 7 else _by_tree
+    nearest = candidates[search(coordinates, coordinates[candidates], neighbours + 1)]
     # Among copies of one point, the point itself may come anywhere, or not at all.
     others = nearest != np.arange(n)[:, None]
     others[others.all(axis=1), -1] = False
-    keys = keys_of(np.repeat(np.arange(n), neighbours), nearest[others])
-    return Graph.trusted(n, ends_of(keys)).merged().simple()
+    keys = np.sort(keys_of(np.repeat(np.arange(n), neighbours), nearest[others]))
+    return Graph.trusted(n, ends_of(keys[run_starts(keys)]))
+
+
+def _by_tree(points: Floats, among: Floats, count: int) -> Ints:
+    """For each of the points, the ``count`` nearest rows of ``among``."""
+    from scipy.spatial import KDTree
+
+    tree = KDTree(among)
+    # In the tree's own order, each search finds the points of the last one in cache.
+    order = tree.indices if len(among) == len(points) else np.arange(len(points))
+    nearest = np.empty((len(points), count), np.int64)
+    nearest[order] = tree.query(points[order], count, workers=-1)[1]
+    return nearest
+
+
+def _by_products(points: Floats, among: Floats, count: int) -> Ints:
+    """The same, from a shortlist that a product of matrices gives in single precision, with room for its rounding."""
+    dimensions, centre = points.shape[1], among.mean(axis=0)
+    scale = np.abs(among - centre).max() or 1
+    p, q = (points - centre) / scale, (among - centre) / scale
+    p_squares, q_squares = np.sum(p * p, axis=1), np.sum(q * q, axis=1)
+    rounding = 2 * (dimensions + 4) * float(np.finfo(np.float32).eps)
+    # The product is |p - q|^2 - |p|^2, within rounding * (|p|^2 + |q|^2) / 2. Taking off q's part beforehand
+    # keeps a far outlier from widening the bound of every other point.
+    left = np.column_stack([-2 * p, np.ones(len(p))]).astype(np.float32)
+    right = np.vstack([q.T, q_squares * (1 - rounding)]).astype(np.float32)
+    groups = min(len(among), 16 * count)
+
+    def search(rows: slice) -> Ints:
+        rough = left[rows] @ right
+        # The nearest of each group are distinct points, so no true neighbour is further than ``count`` of those.
+        least = rough[:, : len(among) // groups * groups].reshape(len(rough), -1, groups).min(axis=1)
+        reach = np.partition(least, count - 1, axis=1)[:, count - 1]
+        # Their own rounding is bounded through |q|^2 <= 4 |p|^2 + 2 reach.
+        bound = reach + rounding * (12 * p_squares[rows] + 5 * np.abs(reach)) + 1e-30
+        row, column = np.divmod(np.flatnonzero(rough <= bound.astype(np.float32)[:, None]), len(among))
+        squares = np.empty(len(row))
+        for part in chunks(len(row), size=CHUNK // dimensions + 1):
+            steps = points[rows][row[part]] - among[column[part]]
+            squares[part] = np.einsum("ij,ij->i", steps, steps)
+        ranked = column[np.lexsort((squares, row))]
+        nearest: Ints = ranked[np.flatnonzero(run_starts(row))[:, None] + np.arange(count)]
+        return nearest
+
+    return np.concatenate(in_threads(search, list(chunks(len(points), size=max(16 * CHUNK // len(among), 16)))))
+
+
+def _without_spare_copies(coordinates: Floats, most: int) -> Ints:
+    """The rows that are among the first ``most`` copies of their point. A tree searches copies one by one."""
+    first_axis = np.sort(coordinates[:, 0])
+    if not np.any(first_axis[most:] == first_axis[:-most]):
+        return np.arange(len(coordinates))
+    order = np.lexsort(coordinates.T)
+    spare = np.all(coordinates[order[most:]] == coordinates[order[:-most]], axis=1)
+    return np.delete(np.arange(len(order)), order[most:][spare])
 
 
 def _coordinates(points: Any) -> Floats:

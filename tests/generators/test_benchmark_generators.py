@@ -285,3 +285,11 @@ def test_networkx_ring_passes_the_same_test():
 def test_mixing_is_undefined_without_edges():
     assert ring_of_cliques(5, 3).mixing == 0.25
     assert np.isnan(Sample(Graph(2, []), (np.array([0, 1]),)).mixing)
+
+
+def test_one_huge_propensity_does_not_make_every_pair_a_candidate():
+    n = 1_000_000
+    propensities = np.append([1e12, 1], np.full(n - 2, 1e-6))
+    hub, other, *_ = degree_corrected_sbm([n], (1, 1), propensities, rng=0).graph.degrees()
+    assert hub == n - 1
+    assert other < 10

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
 from cbval import InputError
 from cbval.generators import knn_blobs, knn_graph
@@ -13,6 +14,30 @@ def altered(**changes):
         return knn_blobs(**parameters | {name: change(parameters[name]) for name, change in changes.items()}, rng=seed)
 
     return generate
+
+
+CLOUDS = {
+    "plain": lambda points: points,
+    "far blobs": lambda points: points + 1e9 * (np.arange(len(points)) % 2)[:, None],
+    "near blobs": lambda points: points + 300 * (np.arange(len(points)) % 3)[:, None],
+    "outlier": lambda points: np.vstack([points, points[:1] * 1e30]),
+    "tiny": lambda points: points * 1e-100,
+    "copies": lambda points: points[np.arange(len(points)) % 7 * (np.arange(len(points)) % 2)],
+    "ties": np.sign,
+}
+
+
+@pytest.mark.parametrize("dimensions", [2, 12])
+@pytest.mark.parametrize("cloud", CLOUDS)
+def test_every_point_is_joined_to_its_nearest_and_no_edge_is_further(cloud, dimensions):
+    points = CLOUDS[cloud](np.random.default_rng(0).standard_normal((300, dimensions)))
+    distances = squareform(pdist(points)) + np.diag(np.full(len(points), np.inf))
+    nearest = np.sort(distances)[:, :5]
+    u, v = knn_graph(points, 5).edges.T
+    joined = np.full_like(distances, np.inf)
+    joined[u, v] = joined[v, u] = distances[u, v]
+    np.testing.assert_allclose(np.sort(joined)[:, :5], nearest, rtol=1e-12)
+    assert np.all(distances[u, v] <= np.maximum(nearest[u, -1], nearest[v, -1]) * (1 + 1e-12))
 
 
 def test_the_generator_passes_its_sampler_test():
