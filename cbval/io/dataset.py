@@ -1,6 +1,7 @@
 """A graph, its clusterings and an account of how they were read."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -415,9 +416,10 @@ def _distinct_names(labelings: list[Labels]) -> list[str]:
         return [labels.column, *(f"{file}:{labels.column}" for file in files)] if labels.column else [*files, files[1]]
 
     options = list(map(choices, labelings))
+    uses = Counter(choice for own in options for choice in enumerate(own))
     names = []
     for place, own in enumerate(options):
-        free = (name for level, name in enumerate(own) if sum(other[level] == name for other in options) == 1)
+        free = (name for level, name in enumerate(own) if uses[level, name] == 1)
         names.append(next(free, f"{own[0]} ({place + 1})"))
     return names
 

@@ -1,5 +1,6 @@
 """The nodes and edges of the formats that give each of them its ids and attributes: GML, GraphML and GEXF."""
 
+import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping
@@ -24,11 +25,12 @@ ID_KEYS = {"node": ("id",), "edge": ("source", "target")}
 class Values(dict[str, str]):
     """The attributes of one node or edge. ``several`` names those that were given different values."""
 
-    several: tuple[str, ...] = ()
+    def __init__(self) -> None:
+        self.several: set[str] = set()
 
     def give(self, name: str, value: str) -> None:
-        if self.setdefault(name, value) != value and name not in self.several:
-            self.several += (name,)
+        if self.setdefault(name, value) != value:
+            self.several.add(name)
 
 
 class Record(NamedTuple):
@@ -103,7 +105,7 @@ class Records:
         """Add a record like ``model`` for each of ``lines``. Its ids and values stand for columns of ``cells``."""
         columns = self.nodes if model.kind == "node" else self.edges
         for numbers, name in zip(columns.ids, model.ids, strict=True):
-            numbers.frombytes(np.fromiter(map(self._numbers.__getitem__, cells[name]), np.int64).tobytes())
+            numbers.frombytes(struct.pack(f"{len(lines)}q", *map(self._numbers.__getitem__, cells[name])))
         for name, value in model.values.items():
             columns.column(name).extend(cells[value])
         if model.directed is not None:
@@ -154,10 +156,9 @@ class Records:
             for other in names:
                 if other != name and plain_name(other) in headings.WEIGHTS:
                     given = self._completed(given, name, other)
-        absent = given.count(None)
-        rest = f", and {default} for the {counted(absent, 'edge')} without it" if absent else ""
-        self.source.note(f"Weights are the edge attribute {quoted(name)}{rest}.")
         words = [default if word is None else word for word in given]
+        rest = f", and {default} for the {counted(given.count(None), 'edge')} without it" if words != given else ""
+        self.source.note(f"Weights are the edge attribute {quoted(name)}{rest}.")
         return parse_weights(self.source, words, edges.lines.__getitem__)
 
     def _sample(self, name: str) -> list[str]:

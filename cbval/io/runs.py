@@ -19,10 +19,10 @@ from cbval.io.records import Record, Records
 WORD = r"[0-9A-Za-z_.+:/@-]++"
 PHRASE = rf"{WORD}(?: {WORD})*+"
 
-#: A run with fewer records is not worth its search, so the next one is sought this many records further on.
-SHORTEST_RUN, PAUSE = 20, 300
+#: A run with fewer records is not worth its search, and the next one is sought at least so many records further on.
+SHORTEST_RUN, PAUSE = 100, 300
 #: The characters that are cut up at a time, so that their pieces stay in cache.
-_BLOCK = 1 << 18
+_BLOCK = 1 << 16
 
 
 class RecordParser(Protocol):
@@ -57,12 +57,16 @@ def read_records(parser: RecordParser) -> None:
             parser.records.add(record)
         return record
 
+    last_run = 0
     while first := parser.FLAT_RECORD.search(parser.text, parser.place):
         record, length = read_to(first.end()), 0
         if record is not None and record.start == first.start():
             length = _read_run(parser, first[0], record.line)
-        if length < SHORTEST_RUN:
-            read_to(parser.place + PAUSE * len(first[0]))
+        if length >= SHORTEST_RUN:
+            last_run = parser.place
+        else:
+            # The pauses double, since Expat reads an unfinished comment anew after each.
+            read_to(parser.place + max(PAUSE * len(first[0]), first.start() - last_run))
     read_to(len(parser.text))
 
 

@@ -81,8 +81,7 @@ class Source:
             raise self.error(str(error)) from None
 
     def note(self, sentence: str) -> None:
-        if (note := f"{Path(self.name).name}: {sentence}") not in self.notes:
-            self.notes.append(note)
+        self.notes.append(f"{Path(self.name).name}: {sentence}")
 
     def choose(self, kind: str, names: Sequence[str], likely: Sequence[str] = ()) -> str:
         """The part that the user named, or else the only one, or the only ``likely`` one."""

@@ -127,7 +127,9 @@ class _XmlParser:
             if tag not in ("graphml", "gexf"):
                 raise self.source.error(f"This XML is neither GraphML nor GEXF: it begins {quoted(tag)}.", self._line)
         elif tag in _OWNERS:
-            values = Values(weight=given["weight"]) if "weight" in given else Values()
+            values = Values()
+            if "weight" in given:
+                values["weight"] = given["weight"]
             self._open.append((tag, self._expat.CurrentByteIndex + self._skipped_bytes, self._line, given, values))
         elif tag in ("data", "default"):
             if tag == "data":

@@ -53,7 +53,7 @@ def in_runs(monkeypatch):
 
     monkeypatch.setattr(records.Records, "add_run", spy)
     monkeypatch.setattr(runs, "_BLOCK", 1000)
-    monkeypatch.setattr(runs, "PAUSE", 0)
+    monkeypatch.setattr(runs, "SHORTEST_RUN", 0)
     return lengths
 
 
