@@ -23,7 +23,7 @@ from cbval.core.partition import Partition, as_partition
 from cbval.core.randomness import Rng, root_seed
 from cbval.core.workers import Progress, Workers, notebook_progress
 from cbval.report.described import Described
-from cbval.stats.inference import t_interval
+from cbval.stats.inference import t_critical
 
 if TYPE_CHECKING:
     from cbval.report.blocks import Page
@@ -312,10 +312,13 @@ def _smoothed(pilots: Floats) -> Floats:
 
 def _means(values: Floats) -> tuple[Floats, Floats, Floats]:
     """Each column's mean and its interval, without the NaN. A column needs two values."""
-    found = np.full((3, values.shape[1]), np.nan)
-    for column in np.flatnonzero(np.count_nonzero(~np.isnan(values), axis=0) > 1):
-        known = values[~np.isnan(values[:, column]), column]
-        found[:, column] = t_interval(known.mean(), known.std(ddof=1) / len(known) ** 0.5, len(known) - 1)
+    counts = np.count_nonzero(~np.isnan(values), axis=0)
+    tested = counts > 1
+    means = np.nanmean(values[:, tested], axis=0)
+    errors = np.nanstd(values[:, tested], axis=0, ddof=1) / np.sqrt(counts[tested])
+    half_widths = t_critical(0.025, counts[tested] - 1) * errors
+    found = np.full((3, len(counts)), np.nan)
+    found[:, tested] = means, means - half_widths, means + half_widths
     return found[0], found[1], found[2].clip(max=1)
 
 
