@@ -184,8 +184,8 @@ def _comparisons(result: Benchmark) -> list[Block]:
     caption = (
         f"Differences in {_INDICES[result.index]} on the same graphs. An algorithm is ahead if the interval leaves out "
         f"0. All {len(rows)} intervals hold together with {100 * (1 - result.alpha):g}% confidence, by Bonferroni's "
-        "correction, so they are wider than those of the means. To show no difference is not to show that there "
-        "is none."
+        "correction, and widen where the lead changes with the model or the mixing. To show no difference is not to "
+        "show that there is none."
     )
     return [
         Table([columns[0], *columns[3:], "Ahead in parts"], overall, caption, name="comparisons"),

@@ -1,6 +1,8 @@
 """The Leiden algorithm of Traag, Waltman and van Eck, as compiled in graspologic-native."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from graspologic_native import leiden_csr
@@ -12,7 +14,7 @@ from cbval.core.errors import InputError
 from cbval.core.graph import Graph
 from cbval.core.randomness import Rng, generator
 
-#: The library's time grows with the square of a hub's leaves, so more than this many are bundled.
+#: The library's time grows with the square of a hub's leaves, so more are dealt into this many bundles.
 _MOST_LEAVES = 1000
 
 
@@ -30,9 +32,12 @@ def leiden(graph: Graph, resolution: float = 1.0, *, iterations: int = 2, rng: R
     matrix = adjacency(_loops_as_leaves(graph))
     if not matrix.nnz:
         return np.arange(graph.n)
-    vertex_of = np.arange(matrix.shape[0])
-    if resolution <= 1 and np.diff(matrix.indptr).max() > _MOST_LEAVES:
-        matrix, vertex_of = _with_leaves_bundled(matrix)
+    run = partial(_compiled, resolution=resolution, iterations=iterations, seed=int(generator(rng).integers(2**63)))
+    labels = _with_leaves_bundled(matrix, run) if np.diff(matrix.indptr).max() > _MOST_LEAVES else run(matrix)
+    return np.unique_inverse(labels[: graph.n]).inverse_indices
+
+
+def _compiled(matrix: Matrix, resolution: float, iterations: int, seed: int) -> Ints:
     _, found = leiden_csr(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False),
@@ -40,25 +45,28 @@ def leiden(graph: Graph, resolution: float = 1.0, *, iterations: int = 2, rng: R
         matrix.shape[0],
         resolution=max(resolution, 1e-300),  # It refuses 0.
         iterations=iterations,
-        seed=int(generator(rng).integers(2**63)),
+        seed=seed,
     )
-    labels = np.fromiter(map(found.__getitem__, range(len(found))), np.int64, len(found))
-    return np.unique_inverse(labels[vertex_of[: graph.n]]).inverse_indices
+    return np.fromiter(map(found.__getitem__, range(len(found))), np.int64, len(found))
 
 
-def _with_leaves_bundled(matrix: Matrix) -> tuple[Matrix, Ints]:
-    """The leaves of each hub as one vertex, and the new number of every vertex.
-
-    Up to resolution 1, a leaf belongs with its neighbour, so the best modularity is the same.
-    """
+def _with_leaves_bundled(matrix: Matrix, run: Callable[[Matrix], Ints]) -> Ints:
+    """Cluster with the leaves of each large hub dealt into bundles, of which each moves as one vertex."""
+    n = matrix.shape[0]
     leaves = np.flatnonzero(np.diff(matrix.indptr) == 1)
-    neighbours = matrix.indices[matrix.indptr[leaves]]
-    crowded = np.bincount(neighbours)[neighbours] > _MOST_LEAVES
-    bundle = np.arange(matrix.shape[0])
-    bundle[leaves[crowded]] = len(bundle) + neighbours[crowded]
+    hubs = matrix.indices[matrix.indptr[leaves]].astype(np.int64)
+    crowded = np.flatnonzero(np.bincount(hubs)[hubs] > _MOST_LEAVES)
+    by_hub = crowded[np.argsort(hubs[crowded], kind="stable")]
+    leaves, hubs = leaves[by_hub], hubs[by_hub]
+    bundle = np.arange(n)
+    bundle[leaves] = n + hubs * _MOST_LEAVES + np.arange(len(leaves)) % _MOST_LEAVES
     kept, vertex_of = np.unique_inverse(bundle)
     u, v = vertex_of.astype(np.int32)[np.array(matrix.tocoo().coords)]
-    return sparse.csr_array((matrix.data, (u, v)), shape=(len(kept), len(kept))), vertex_of
+    labels = run(sparse.csr_array((matrix.data, (u, v)), shape=(len(kept), len(kept))))[vertex_of]
+    # Without their hub, nothing holds the leaves of a bundle together.
+    apart = leaves[labels[leaves] != labels[hubs]]
+    labels[apart] = n + apart
+    return labels
 
 
 def _loops_as_leaves(graph: Graph) -> Graph:

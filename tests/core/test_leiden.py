@@ -50,3 +50,15 @@ def test_bundling_a_hubs_leaves_keeps_the_clusters():
     hub = np.repeat([0, 1], [1500, 1200])
     graph = Graph(2704, [(0, 1), (2702, 2702), *zip(hub, range(2, 2702), strict=True)])
     assert cbval.compare([0, 1, *hub, 2, 3], leiden(graph, rng=0), "ari")["ari"] == 1
+
+
+@pytest.mark.parametrize("resolution", [1, 1.5, 4])
+def test_bundling_costs_no_modularity(monkeypatch, resolution):
+    graph = Graph(5300, [*NOISE.edges, *((0, leaf) for leaf in range(300, 5300))])
+
+    def modularity():
+        return cbval.score(graph, leiden(graph, resolution, rng=0), "modularity", resolution=resolution)["modularity"]
+
+    bundled = modularity()
+    monkeypatch.setattr("cbval.core.leiden._MOST_LEAVES", 10_000)
+    assert bundled == pytest.approx(modularity(), abs=0.003)
