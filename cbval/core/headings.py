@@ -63,6 +63,12 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
+def places_named(name: str, names: Sequence[str]) -> list[int]:
+    """The places of the names that are ``name`` exactly, or else of those that are but for case and punctuation."""
+    exact = [place for place, each in enumerate(names) if each == name]
+    return exact or [place for place, each in enumerate(names) if plain_name(each) == plain_name(name)]
+
+
 def named_ends(header: Sequence[str], known: Sequence[tuple[str, str]] = KNOWN_ENDS) -> tuple[int, int] | None:
     """The places of the first known pair of headings."""
     names = [plain_name(name) for name in header[:50]]

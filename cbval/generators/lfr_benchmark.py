@@ -77,7 +77,9 @@ def lfr(
     >>> round(sample.mixing, 2), round(sample.graph.degrees().mean())
     (0.3, 20)
     """
-    model = _Model(n, mixing, mean_degree, max_degree, min_size, max_size, degree_exponent, size_exponent, communities)
+    model = _LfrModel(
+        n, mixing, mean_degree, max_degree, min_size, max_size, degree_exponent, size_exponent, communities
+    )
     random = generator(rng)
     edges = n * mean_degree / 2
     require_memory(200 * edges + 100 * n, f"A graph of about {edges:,.0f} edges")
@@ -107,7 +109,7 @@ def _shuffled(sample: Sample, rng: np.random.Generator) -> Sample:
 
 
 @dataclass(frozen=True)
-class _Model:
+class _LfrModel:
     n: int
     mixing: float
     mean_degree: float

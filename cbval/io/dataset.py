@@ -207,7 +207,7 @@ def read(
     >>> data.clusterings["teams.csv"].clusters, data.account["repeats_merged"]
     (['lab', 'sales'], 1)
     """
-    how = Rules(
+    rules = Rules(
         format=format,
         encoding=encoding,
         header=header,
@@ -225,7 +225,7 @@ def read(
         shift=shift,
         exact_labels=exact_labels,
     )
-    return _dataset(path, partitions, as_list(attributes), as_list(columns), truth, how)
+    return _dataset(path, partitions, as_list(attributes), as_list(columns), truth, rules)
 
 
 def _dataset(
@@ -234,30 +234,30 @@ def _dataset(
     attributes: list[str],
     columns: list[str],
     truth: FilePath | None,
-    how: Rules,
+    rules: Rules,
 ) -> Dataset:
-    listing = read_listing(open_source(path, "edges", how.encoding), how)
-    ends, weights, counts = _stated_reading(listing, how)
-    files = [each for file in partitions for each in read_labels(file, columns, how, listing.ids)]
+    listing = read_listing(open_source(path, "edges", rules.encoding), rules)
+    ends, weights, counts = _stated_reading(listing, rules)
+    files = [each for file in partitions for each in read_labels(file, columns, rules, listing.ids)]
     _settle_doubts(listing, files)
     if columns and not any(each.column for each in files):
         raise listing.source.error(
             f"No partition file has a column {quoted(columns[0])}. For a vertex attribute, pass "
             f"{option('attributes', ...)}."
         )
-    joined = [(each, join.settle_ids(each, listing, how)) for each in files]
-    extra = [join.isolated_vertices(each, ids, listing, how) for each, ids in joined]
+    joined = [(each, join.settle_ids(each, listing, rules)) for each in files]
+    extra = [join.isolated_vertices(each, ids, listing, rules) for each, ids in joined]
     if all(each.cover for each in files):
         extra.append(_declared_ids(listing))
     for name in attributes or ([] if partitions else listing.partitions):
-        joined.append(_attribute(listing, name, how, partial=how.partition_format == "memberships"))
+        joined.append(_attribute(listing, name, rules, partial=rules.partition_format == "memberships"))
 
     ids, ends = _with_vertices(listing.ids, ends, extra)
     linked = np.zeros(len(ids), bool)
     linked[ends] = True
     isolated = len(ids) - int(linked.sum())
     everyone = ids
-    if how.isolated is False and isolated:
+    if rules.isolated is False and isolated:
         ids, ends = take(ids, linked.nonzero()[0]), (np.cumsum(linked) - 1)[ends]
         listing.source.note(f"Left out {counted(isolated, 'isolated vertex', 'isolated vertices')}.")
     elif added := len(ids) - len(listing.ids):
@@ -271,7 +271,7 @@ def _dataset(
     in_edges = linked if len(ids) == len(linked) else linked[linked]
     clusterings = {name: _clustering(*each, ids, in_edges) for name, each in zip(names, joined, strict=True)}
     sources = [listing.source, *(labels.source for labels in files)]
-    known = None if truth is None else _truth(truth, listing, ids, everyone, how, sources)
+    known = None if truth is None else _truth(truth, listing, ids, everyone, rules, sources)
     order = locate(ids, listing.ids).tolist() if listing.attributes else []
     account = {
         "file": os.fspath(path),
@@ -280,8 +280,8 @@ def _dataset(
         "edges": len(graph.edges),
         "weighted": weights is not None,
         "self_loops": int(np.count_nonzero(ends[0] == ends[1])),
-        "isolated": 0 if how.isolated is False else isolated,
-        "isolated_left_out": isolated if how.isolated is False else 0,
+        "isolated": 0 if rules.isolated is False else isolated,
+        "isolated_left_out": isolated if rules.isolated is False else 0,
         **counts,
     }
     account["notes"] = [_summary(account), *dict.fromkeys(note for source in sources for note in source.notes)]
@@ -389,10 +389,10 @@ def _with_vertices(ids: Names, ends: Ints, extra: list[Names]) -> tuple[Names, I
     return union, locate(ids, union)[ends]
 
 
-def _attribute(listing: Listing, name: str, how: Rules, *, partial: bool) -> tuple[Labels, Coded]:
+def _attribute(listing: Listing, name: str, rules: Rules, *, partial: bool) -> tuple[Labels, Coded]:
     name = listing.attribute(name)
     values = [value or "" for value in listing.attributes[name]]
-    missing = Coded.of(values).missing(exact=how.exact_labels)
+    missing = Coded.of(values).missing(exact=rules.exact_labels)
     if missing.all():
         raise listing.source.error(f"No vertex has a value of {quoted(name)}.")
     if words := sorted({values[vertex] for vertex in np.flatnonzero(missing)} - {""}):
@@ -403,7 +403,7 @@ def _attribute(listing: Listing, name: str, how: Rules, *, partial: bool) -> tup
     vertices = np.flatnonzero(~missing)
     ids = Coded(np.arange(len(vertices)), take(listing.ids, vertices))
     labels = Labels(listing.source, name, None, Coded.of(values[vertex] for vertex in vertices.tolist()), cover=partial)
-    labels.check(how)
+    labels.check(rules)
     labels.ids = ids
     return labels, ids
 
@@ -435,26 +435,27 @@ def _clustering(labels: Labels, row_ids: Coded, ids: Names, in_edges: Array) -> 
     if not labels.cover or not len(rows):
         bare = np.flatnonzero(times == 0)
         raise join.unlabelled(labels, bare, ids, isolated=not in_edges[bare].any())
-    communities = labels.labels.partition(rows)
-    cover = Cover(vertices[rows], communities.codes.astype(np.int64), communities.clusters)
+    cover = labels.as_cover(rows, vertices[rows])
     labels.source.note(f"This is no partition: {cover.flaw(len(ids))}.")
     return cover
 
 
-def _truth(truth: FilePath, listing: Listing, ids: Names, everyone: Names, how: Rules, sources: list[Source]) -> Truth:
+def _truth(
+    truth: FilePath, listing: Listing, ids: Names, everyone: Names, rules: Rules, sources: list[Source]
+) -> Truth:
     name = os.fspath(truth)
     bare_word = name == Path(name).stem != "-" and not Path(name).exists()
     if name in listing.attributes or (listing.attributes and bare_word):
-        labels, row_ids = _attribute(listing, name, how, partial=True)
+        labels, row_ids = _attribute(listing, name, rules, partial=True)
     else:
         file, _, column = (name, "", "") if Path(name).exists() or ":" not in name else name.rpartition(":")
-        labels, *others = read_labels(file, [column] if column else [], how, listing.ids)
+        labels, *others = read_labels(file, [column] if column else [], rules, listing.ids)
         if others or (column and labels.column is None):
             raise labels.source.error("Name one column or partition of the file as the truth, as FILE:NAME.")
         sources.append(labels.source)
-        name, row_ids = Path(name).name, join.settle_ids(labels, listing, how)
+        name, row_ids = Path(name).name, join.settle_ids(labels, listing, rules)
         if np.any(locate(row_ids.names, everyone) < 0):
-            outside = len(join.isolated_vertices(labels, row_ids, listing, how))
+            outside = len(join.isolated_vertices(labels, row_ids, listing, rules))
             labels.source.note(f"Left out {counted(outside, 'id')} that no edge mentions.")
     vertices = locate(row_ids.names, ids)[row_ids.codes]
     rows = labels.distinct_rows(vertices)
@@ -465,7 +466,5 @@ def _truth(truth: FilePath, listing: Listing, ids: Names, everyone: Names, how: 
     if len(labelled) < len(ids):
         note = f"The truth labels {len(labelled):,} of {len(ids):,} vertices. Comparisons leave out the rest."
         labels.source.note(note)
-    classes = labels.labels.partition(rows)
-    return Truth(
-        name, labelled, classes if len(labelled) == len(rows) else Cover(items, classes.codes, classes.clusters)
-    )
+    classes = labels.labels.partition(rows) if len(labelled) == len(rows) else labels.as_cover(rows, items)
+    return Truth(name, labelled, classes)

@@ -10,7 +10,7 @@ from cbval.core.headings import SURE_ENDS, named_ends
 from cbval.core.keywords import option
 from cbval.io import matrices
 from cbval.io.listing import Listing, usual_weight
-from cbval.io.rules import Rules
+from cbval.io.rules import Rules, header_advice
 from cbval.io.source import Source, counted, quoted
 from cbval.io.table import TextTable
 from cbval.io.words import Coded, Doubt, doubtful_names, is_number, mostly_numbers, resembles
@@ -232,20 +232,20 @@ def _check_ids(table: TextTable, coded: Coded, ends: tuple[int, int], rules: Rul
     doubts = [] if rules.exact_labels else doubtful_names(coded, "id")
     if rules.header is not None or source.has_header is not None:
         return doubts
-    either = f"{option('header')} or {option('header', False)}"
+    either = header_advice("header")
     if table.header is not None:
         if again := {table.header[end] for end in ends}.intersection(names):
             row = int((pairs == names.index(min(again))).any(axis=0).argmax())
             raise source.error(
                 f"{quoted(min(again))} is both in the header and a vertex. If this line repeats the header, remove "
-                f"it. Otherwise pass {either}.",
+                f"it. Otherwise the first row is in doubt. {either}",
                 table.line(row),
             )
     elif pairs.shape[1] > 1 and not np.isin(pairs[:, 0], pairs[:, 1:], kind="table").any():
         first = [names[code] for code in pairs[:, 0]]
         if not resembles(first, (cells[end] for _, cells in table.head[1:] for end in ends)):
             cause = f"{quoted(first[0])} and {quoted(first[1])} are in no other edge, so line {table.head[0][0]}"
-            doubts.append(Doubt(first, f"{cause} may be a header. Pass {either}."))
+            doubts.append(Doubt(first, f"{cause} may be a header. {either}"))
     return doubts
 
 
@@ -253,7 +253,7 @@ def _check_bare_columns(table: TextTable, listing: Listing, rules: Rules) -> Non
     """With no header, refuse a first line that may be no edge, and a third column that holds no weights."""
     line, first = table.head[0]
     undecided = rules.header is None and table.source.has_header is None
-    either = f"Pass {option('header')} if it is, and {option('header', False)} if it is an edge."
+    either = header_advice("header")
     if undecided and _gives_sizes(first, table.width, listing):
         raise table.source.error(f"This looks like the numbers of vertices and edges. {either}", line)
     if undecided and table.may_have_pandas_header() and not _first_edge_is_idle(listing, rules):

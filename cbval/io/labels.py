@@ -8,7 +8,8 @@ import numpy as np
 from cbval.core.arrays import Array, Ints
 from cbval.core.errors import InputError
 from cbval.core.keywords import option
-from cbval.io.rules import Rules
+from cbval.core.partition import Cover
+from cbval.io.rules import Rules, header_advice
 from cbval.io.source import Source, counted
 from cbval.io.table import TextTable
 from cbval.io.words import Coded, LineOf, Names, doubtful_names, locate
@@ -49,8 +50,13 @@ class Labels:
             raise self.source.error(doubts[0].cause)
 
     def pandas_doubt(self) -> InputError:
-        either = f"Pass {option('partition_header')} if it is, and {option('partition_header', False)} if not."
-        return self.source.error(f"This may be the header that pandas gives unnamed columns. {either}", 1)
+        cause = "This may be the header that pandas gives unnamed columns."
+        return self.source.error(f"{cause} {header_advice('partition_header')}", 1)
+
+    def as_cover(self, rows: Ints, items: Ints) -> Cover:
+        """The given rows, each of which puts its one of ``items`` in its community."""
+        communities = self.labels.partition(rows)
+        return Cover(items.astype(np.int64), communities.codes.astype(np.int64), communities.clusters)
 
     def distinct_rows(self, items: Ints) -> Ints:
         """The rows whose item is not -1. A member that a community lists again counts once."""

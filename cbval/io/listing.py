@@ -1,13 +1,12 @@
 """A graph as its file lists it, before any edge is merged or left out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from cbval.core import headings
 from cbval.core.arrays import Bools, Floats, Ints
 from cbval.core.errors import unknown_name
-from cbval.core.headings import plain_name
 from cbval.core.keywords import option
 from cbval.io.rules import Rules
 from cbval.io.source import Source, quoted
@@ -42,20 +41,19 @@ class Listing:
         """The vertex attribute of this name, whatever its case."""
         if not self.attributes:
             raise self.source.error(f"There is no vertex attribute {quoted(name)}: the file has none.")
-        name = find_name(self.source, "vertex attribute", name, self.attributes)
+        name = find_name(self.source, "vertex attribute", name, list(self.attributes))
         if name in self.unsettled:
             cause = f"This vertex has several values of {quoted(name)}, as over time. Save the graph with one each."
             raise self.source.error(cause, self.unsettled[name])
         return name
 
 
-def find_name(source: Source, kind: str, name: str, known: Iterable[str]) -> str:
+def find_name(source: Source, kind: str, name: str, known: list[str]) -> str:
     """The one of the ``known`` names that is ``name``, case and punctuation aside."""
-    known = list(known)
-    alike = [name] if name in known else [each for each in known if plain_name(each) == plain_name(name)]
-    if len(alike) != 1:
+    places = headings.places_named(name, known)
+    if len(places) != 1:
         raise source.error(str(unknown_name(kind, name, known)))
-    return alike[0]
+    return known[places[0]]
 
 
 def usual_weight(source: Source, names: list[str], is_numeric: Callable[[str], bool]) -> str | None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from cbval.io import join
 from cbval.io.containers import FilePath
 from cbval.io.label_files import read_labels
 from cbval.io.labels import Labels
-from cbval.io.rules import Column, Rules, as_list
-from cbval.io.source import counted, quoted
+from cbval.io.rules import Column, Rules, as_list, header_advice
+from cbval.io.source import counted
 from cbval.io.words import Coded, as_text, locate, resembles
 
 
@@ -33,6 +33,13 @@ class Pair:
     @property
     def notes(self) -> list[str]:
         return list(self.account["notes"])
+
+
+class _Joined(NamedTuple):
+    truth: Partition | Cover
+    predicted: Partition | Cover
+    items: int
+    left_out: int
 
 
 def read_pair(
@@ -78,7 +85,7 @@ def read_pair(
     >>> pair.truth.clusters, pair.predicted.clusters
     (['B', 'T'], [1, 2])
     """
-    how = Rules(
+    rules = Rules(
         encoding=encoding,
         partition_format=partition_format,
         partition_header=partition_header,
@@ -89,34 +96,36 @@ def read_pair(
     columns = as_list(columns)
     if len(columns) > 2:
         raise InputError("Name one column for both files, or two: the truth's, then the prediction's.")
-    both = read_labels(truth, columns, how) if len(columns) == 2 and Path(truth) == Path(predicted) else []
+    both = read_labels(truth, columns, rules) if len(columns) == 2 and Path(truth) == Path(predicted) else []
     if [each.column is not None for each in both] == [True, True]:
         known, found = both
     else:
-        known, found = _one_labeling(truth, columns[:1], how), _one_labeling(predicted, columns[-1:], how)
+        known, found = _one_labeling(truth, columns[:1], rules), _one_labeling(predicted, columns[-1:], rules)
     if columns and not (known.column or found.column):
         raise known.source.error(f"Neither this file nor {found.source.name} has a column {columns[0]!r}.")
-    if any(each.cover and (covers or _overlaps(each)) for each in (known, found)):
-        return _covers(known, found, how, {"truth": os.fspath(truth), "predicted": os.fspath(predicted)})
-    known, found = _each_once(known), _each_once(found)
+    as_covers = any(each.cover and (covers or _overlaps(each)) for each in (known, found))
+    joined = (_covers if as_covers else _partitions)(known, found, rules)
+    by = "position" if known.ids is None else "id"
+    notes = [f"Joined {counted(joined.items, 'item')} by {by}.", *known.source.notes, *found.source.notes]
+    if joined.left_out and not as_covers:
+        notes.append(f"Left out {counted(joined.left_out, 'item')} that the truth does not label.")
+    account = {"truth": os.fspath(truth), "predicted": os.fspath(predicted), "items": joined.items, "joined_by": by}
+    account |= {"left_out": joined.left_out, "notes": list(dict.fromkeys(notes))}
+    return Pair(joined.truth, joined.predicted, joined.left_out, account)
+
+
+def _partitions(known: Labels, found: Labels, rules: Rules) -> _Joined:
+    for labels in (known, found):
+        if labels.cover:  # Communities that do not overlap may still list a member twice.
+            labels.drop_repeated_rows(vouched=True)
     rows: Array | slice = slice(None)
     items, predictions = len(known.labels.codes), len(found.labels.codes)
     if known.ids is None or found.ids is None:
-        if items != predictions:
-            advice = " If one begins with a header, remove it." if abs(items - predictions) == 1 else ""
-            raise InputError(
-                f"{known.source.name} has {counted(items, 'label')}, but {found.source.name} has {predictions:,}. "
-                f"Without ids in both files, their lengths must match.{advice}"
-            )
-        if known.blank_rows and found.blank_rows and known.blank_rows != found.blank_rows:
-            row = min(set(known.blank_rows) ^ set(found.blank_rows))
-            gapped = known if row in known.blank_rows else found
-            cause = "A line with no label stands above this one, and the other file has its gaps elsewhere."
-            raise gapped.source.error(f"{cause} Give every item a label, or ids.", gapped.line(row))
+        _require_same_rows(known, found)
         _number_rows(known, found)
         _number_rows(found, known)
     if known.ids is not None and found.ids is not None:
-        ids = join.shifted(found, found.ids, how)
+        ids = join.shifted(found, found.ids, rules)
         places = locate(known.ids.names, ids.names)
         if places.min() < 0:
             fault = join.stranger(known, known.ids, ids.names, found.source.name, sign=-1)
@@ -129,17 +138,25 @@ def read_pair(
         raise known.pandas_doubt()
     if _may_be_header(known) and _may_be_header(found):
         raise known.source.error(
-            f"The first label, {quoted(known.labels.names[known.labels.codes[0]])}, is used only once, and so is "
-            f"that of {found.source.name}. Pass {option('partition_header')} if they are headers, and "
-            f"{option('partition_header', False)} if not."
+            f"The first label, {known.labels.name(0)}, is used only once, and so is that of {found.source.name}. "
+            f"{header_advice('partition_header')}"
         )
-    by = "position" if known.ids is None else "id"
-    notes = [f"Joined {counted(items, 'item')} by {by}.", *known.source.notes, *found.source.notes]
-    if left_out := predictions - items:
-        notes.append(f"Left out {counted(left_out, 'item')} that the truth does not label.")
-    account = {"truth": os.fspath(truth), "predicted": os.fspath(predicted), "items": items, "joined_by": by}
-    account |= {"left_out": left_out, "notes": list(dict.fromkeys(notes))}
-    return Pair(known.labels.partition(), found.labels.partition(rows), left_out, account)
+    return _Joined(known.labels.partition(), found.labels.partition(rows), items, predictions - items)
+
+
+def _require_same_rows(known: Labels, found: Labels) -> None:
+    items, predictions = len(known.labels.codes), len(found.labels.codes)
+    if items != predictions:
+        advice = " If one begins with a header, remove it." if abs(items - predictions) == 1 else ""
+        raise InputError(
+            f"{known.source.name} has {counted(items, 'label')}, but {found.source.name} has {predictions:,}. "
+            f"Without ids in both files, their lengths must match.{advice}"
+        )
+    if known.blank_rows and found.blank_rows and known.blank_rows != found.blank_rows:
+        row = min(set(known.blank_rows) ^ set(found.blank_rows))
+        gapped = known if row in known.blank_rows else found
+        cause = "A line with no label stands above this one, and the other file has its gaps elsewhere."
+        raise gapped.source.error(f"{cause} Give every item a label, or ids.", gapped.line(row))
 
 
 def _one_labeling(path: FilePath, columns: list[str], rules: Rules) -> Labels:
@@ -154,38 +171,27 @@ def _overlaps(labels: Labels) -> bool:
     return labels.ids is not None and len(labels.distinct_rows(labels.ids.codes)) > len(labels.ids.names)
 
 
-def _each_once(labels: Labels) -> Labels:
-    """Communities that do not overlap may still list a member twice."""
-    if labels.cover:
-        labels.drop_repeated_rows(vouched=True)
-    return labels
-
-
-def _covers(known: Labels, found: Labels, how: Rules, account: dict[str, Any]) -> Pair:
+def _covers(known: Labels, found: Labels, rules: Rules) -> _Joined:
     """The items are numbered through the truth's ids, and then through those that only the prediction has."""
     _number_rows(known, found)
     _number_rows(found, known)
     assert known.ids is not None
     assert found.ids is not None
-    ids, items = join.shifted(found, found.ids, how), len(known.ids.names)
+    ids, items = join.shifted(found, found.ids, rules), len(known.ids.names)
     places = locate(ids.names, known.ids.names)
     extra = np.flatnonzero(places < 0)
     if unassigned := items - (len(places) - len(extra)):
-        shift_fits = how.shift is None and len(extra) and join.shift_that_fits(known.ids.names, ids.names)
+        shift_fits = rules.shift is None and len(extra) and join.shift_that_fits(known.ids.names, ids.names)
         if not found.cover or unassigned == items or shift_fits:
             raise join.stranger(known, known.ids, ids.names, found.source.name, sign=-1)
         found.source.note(f"Of the truth's items, {unassigned:,} are in no predicted community.")
     places[extra] = items + np.arange(len(extra))
-    truth, predicted = _cover(known, known.ids.codes), _cover(found, places[ids.codes])
-    notes = [f"Joined {counted(items, 'item')} by id.", *known.source.notes, *found.source.notes]
-    account |= {"items": items, "joined_by": "id", "left_out": len(extra), "notes": list(dict.fromkeys(notes))}
-    return Pair(truth, predicted, len(extra), account)
+    return _Joined(_cover(known, known.ids.codes), _cover(found, places[ids.codes]), items, len(extra))
 
 
 def _cover(labels: Labels, items: Ints) -> Cover:
     rows = labels.distinct_rows(items)
-    communities = labels.labels.partition(rows)
-    return Cover(items[rows].astype(np.int64), communities.codes, communities.clusters)
+    return labels.as_cover(rows, items[rows])
 
 
 def _may_be_header(labels: Labels) -> bool:

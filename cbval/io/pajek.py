@@ -23,7 +23,7 @@ _Link = tuple[int, int, int, str | None]
 
 
 @dataclass
-class _Section:
+class _PajekSection:
     keyword: str
     arguments: list[str]
     line: int
@@ -38,30 +38,30 @@ class _Section:
         return ((line, split_words(text)) for line, text in self.rows)
 
 
-def _objects(source: Source, unnamed: str) -> list[list[_Section]]:
+def _objects(source: Source, unnamed: str) -> list[list[_PajekSection]]:
     """The networks, partitions and so on of a file, each as its sections. The first may be ``unnamed``."""
     preamble, *parts = re.split(r"\n[ \t]*+\*(.*)", "\n" + source.data.decode())
-    for line, text in _Section("", [], 0, preamble).rows:
+    for line, text in _PajekSection("", [], 0, preamble).rows:
         if all(map(is_number, text.split())):  # Words are a title, but numbers may be data.
             raise source.error(f"Expected *Vertices, but found {quoted(text)}.", line)
         source.note("The text above the first section is read as a title.")
-    objects: list[list[_Section]] = []
+    objects: list[list[_PajekSection]] = []
     line = preamble.count("\n") + 1
     for heading, body in zip(parts[::2], parts[1::2], strict=True):
         keyword, *arguments = split_words(heading) or [""]
-        section = _Section(keyword.lower(), arguments, line, body)
+        section = _PajekSection(keyword.lower(), arguments, line, body)
         if section.keyword in _OBJECTS:
             objects.append([])
         elif section.keyword not in ("vertices", *_LINKS):
             raise source.error(f"Pajek has no section {quoted('*' + keyword)}.", line)
         elif not objects:
-            objects.append([_Section(unnamed, [], line)])
+            objects.append([_PajekSection(unnamed, [], line)])
         objects[-1].append(section)
         line += body.count("\n") + 1
     return objects
 
 
-def _vertices(source: Source, sections: list[_Section]) -> tuple[int, _Section]:
+def _vertices(source: Source, sections: list[_PajekSection]) -> tuple[int, _PajekSection]:
     if len(sections) < 2 or sections[1].keyword != "vertices" or sections[0].rows:
         raise source.error("*Vertices and their number must come first.", sections[0].line)
     vertices = sections[1]
@@ -69,48 +69,45 @@ def _vertices(source: Source, sections: list[_Section]) -> tuple[int, _Section]:
     return source.declared_vertices(count, vertices.line), vertices
 
 
-def _partitions(source: Source, objects: list[list[_Section]]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+def _by_name(objects: list[list[_PajekSection]], keyword: str) -> dict[str, list[_PajekSection]]:
+    """The networks or the partitions. A name that comes again gets a number."""
+    found: dict[str, list[_PajekSection]] = {}
     for sections in objects:
-        if sections[0].keyword == "partition":
-            n, section = _vertices(source, sections)
-            if len(sections) > 2:
-                raise source.error("This is a network, not a partition.", sections[2].line)
-            for line, text in section.rows:
-                if not text.removeprefix("-").isdecimal():
-                    raise source.error(f"Expected the number of a cluster, but found {quoted(text)}.", line)
-            if len(section.rows) != n:
-                raise source.error(
-                    f"The partition should have {n:,} labels, but has {len(section.rows):,}.", section.line
-                )
-            name = " ".join(sections[0].arguments).removesuffix(".clu") or "partition"
-            found[f"{name} ({len(found) + 1})" if name in found else name] = [text for _, text in section.rows]
+        if sections[0].keyword == keyword:
+            name = " ".join(sections[0].arguments).removesuffix(".clu") or keyword
+            found[f"{name} ({len(found) + 1})" if name in found else name] = sections
     return found
+
+
+def _clusters(source: Source, partition: list[_PajekSection]) -> list[str]:
+    n, section = _vertices(source, partition)
+    if len(partition) > 2:
+        raise source.error("This is a network, not a partition.", partition[2].line)
+    for line, text in section.rows:
+        if not text.removeprefix("-").isdecimal():
+            raise source.error(f"Expected the number of a cluster, but found {quoted(text)}.", line)
+    if len(section.rows) != n:
+        raise source.error(f"The partition should have {n:,} labels, but has {len(section.rows):,}.", section.line)
+    return [text for _, text in section.rows]
 
 
 def read_partitions(source: Source) -> dict[str, list[str]]:
-    found = _partitions(source, _objects(source, "partition"))
+    found = _by_name(_objects(source, "partition"), "partition")
     if not found:
         raise source.error("There is no partition in this Pajek file.")
-    if source.part is not None:
-        name = source.choose("partition", list(found))
-        return {name: found[name]}
-    return found
+    names = list(found) if source.part is None else [source.choose("partition", list(found))]
+    return {name: _clusters(source, found[name]) for name in names}
 
 
 def read(source: Source, rules: Rules) -> Listing:
     refuse_columns(source, rules)
     objects = _objects(source, "network")
-    networks: dict[str, list[_Section]] = {}
-    for sections in objects:
-        if sections[0].keyword == "network":
-            name = " ".join(sections[0].arguments) or "network"
-            networks[f"{name} ({len(networks) + 1})" if name in networks else name] = sections
+    networks = _by_name(objects, "network")
     network = networks[source.choose("network", list(networks))] if networks else []
     if len(network) < 3:
         raise source.error("There is no *Edges, *Arcs or *Matrix section. Is the file cut short, or a partition?")
     n, vertices = _vertices(source, network)
-    links = _Links(source, n, vertices, rules)
+    links = _LinkReader(source, n, vertices, rules)
     parts = [links.read(section) for section in network[2:]]
     ends = np.ascontiguousarray(np.concatenate([pairs for pairs, _ in parts]).T)
     weights = None
@@ -126,7 +123,8 @@ def read(source: Source, rules: Rules) -> Listing:
         labels[vertex] = cells[1] if len(cells) > 1 else None
     if any(labels.values()):
         listing.attributes["label"] = list(map(labels.get, range(n)))
-    for name, clusters in _partitions(source, objects).items():
+    for name, partition in _by_name(objects, "partition").items():
+        clusters = _clusters(source, partition)
         if len(clusters) == n:
             listing.attributes[name] = list(clusters)
             listing.partitions.append(name)
@@ -135,10 +133,10 @@ def read(source: Source, rules: Rules) -> Listing:
     return listing
 
 
-class _Links:
+class _LinkReader:
     """Reads a network's sections of links."""
 
-    def __init__(self, source: Source, n: int, vertices: _Section, rules: Rules) -> None:
+    def __init__(self, source: Source, n: int, vertices: _PajekSection, rules: Rules) -> None:
         self.source, self.n, self.weighted = source, n, not rules.unweighted
         # The matrix of a two-mode network has a row for each vertex of one mode, and a column for each of the other.
         two_mode = len(vertices.arguments) > 1
@@ -149,13 +147,13 @@ class _Links:
             raise self.source.error(f"Expected a vertex from 1 to {self.n:,}, but found {quoted(word)}.", line)
         return number - 1
 
-    def are_arcs(self, section: _Section) -> bool | None:
+    def are_arcs(self, section: _PajekSection) -> bool | None:
         """None for a square matrix and for Infomap's links, which may be either."""
         if section.keyword == "links" or (section.keyword == "matrix" and not self.first_mode):
             return None
         return section.keyword.startswith("arcs")
 
-    def read(self, section: _Section) -> tuple[Ints, Floats | None]:
+    def read(self, section: _PajekSection) -> tuple[Ints, Floats | None]:
         """The (m, 2) ends of a section's edges, and their weights."""
         if section.keyword == "vertices":
             raise self.source.error("*Vertices is given twice.", section.line)
@@ -184,7 +182,7 @@ class _Links:
             return None
         return ends, weights if self.weighted and len(weights) else None
 
-    def _listed(self, section: _Section) -> Iterator[_Link]:
+    def _listed(self, section: _PajekSection) -> Iterator[_Link]:
         for line, cells in section.cells():
             start = self.vertex(cells[0], line)
             if section.keyword.endswith("list"):
@@ -196,7 +194,7 @@ class _Links:
                 has_weight = len(cells) == 3 or (len(cells) > 3 and not cells[2].isalpha())
                 yield line, start, self.vertex(cells[1], line), cells[2] if has_weight else None
 
-    def _matrix(self, section: _Section) -> Iterator[_Link]:
+    def _matrix(self, section: _PajekSection) -> Iterator[_Link]:
         if self.first_mode >= max(self.n, 1):
             raise self.source.error("The first mode must have fewer vertices than the network.", section.line)
         rows, columns = self.first_mode or self.n, self.n - self.first_mode

@@ -55,6 +55,11 @@ class Rules:
             raise unknown_name("encoding", self.encoding, ("utf-8", "utf-16", "cp1252", "latin-1")) from None
 
 
+def header_advice(keyword: str) -> str:
+    """How to settle whether a line is a header, with the option ``keyword``."""
+    return f"Pass {option(keyword)} if it is a header, and {option(keyword, False)} if it is not."
+
+
 def as_list(names: Column | Sequence[Column]) -> list[str]:
     """One name or number, or several, as a list of text."""
     return [str(names)] if isinstance(names, str | int) else [str(name) for name in names]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from cbval.core.arrays import Floats
 from cbval.core.errors import unknown_name
-from cbval.core.headings import plain_name
+from cbval.core.headings import places_named
 from cbval.io.rules import Column
 from cbval.io.source import Source, counted, quoted
 from cbval.io.words import MISSING, SPREADSHEET_ERRORS, Coded, as_text, is_number, mostly_numbers, parse_weights
@@ -172,12 +172,11 @@ class TextTable:
     def column(self, wanted: Column) -> int:
         """The column of this name, or else of this number, counting from 1."""
         header, name = self.header or [], str(wanted)
-        for spell in (str, plain_name):
-            places = [place for place, each in enumerate(header) if spell(each) == spell(name)]
-            if len(places) > 1:
-                raise self.source.error(f"Several columns are named {quoted(name)}. Give the column's number.")
-            if places:
-                return places[0]
+        places = places_named(name, header)
+        if len(places) > 1:
+            raise self.source.error(f"Several columns are named {quoted(name)}. Give the column's number.")
+        if places:
+            return places[0]
         if name.isdecimal() and len(name) < 19 and 1 <= int(name) <= self.width:
             return int(name) - 1
         raise self.source.error(str(unknown_name("column", name, header or map(str, range(1, self.width + 1)))))

@@ -15,7 +15,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import cbval
-from cbval.io import bulk, edge_list, metis, source, table
+from cbval.io import bulk, edge_list, metis, number_lines, source, table
 from cbval.io.rules import Rules
 
 pytestmark = pytest.mark.usefixtures("flags")
@@ -145,7 +145,7 @@ def test_ids_are_names(read):
         (",x,y,z,t\nann,1,0,0,1\nbob,1,1,0,0\n", "--format incidence"),
         (",x,y\nann,1,0\nbob,1,1\ncy,0,1\ndee,1,0\n", "--format incidence"),
         ("1 2 3\n2 1 3\n2 3 1\n3 2 1\n3 4 2\n", "Of 3 pairs, 2 are listed both ways.*--repeats once"),
-        ("who whom\na b\nb c\n", "line 1 may be a header. Pass --header or --no-header"),
+        ("who whom\na b\nb c\n", "line 1 may be a header. Pass --header .* --no-header"),
         ("Jon b\nb jon\n", "'Jon' and 'jon' look alike"),
         ("1 2\n2; 3\n3 1\n", "'2;' and '2' look alike"),
         ("a,b\nb,\x1b[32ma\n", "control character"),
@@ -347,6 +347,21 @@ def test_what_scipy_writes(tmp_path, symmetry, kind):
     assert edges_of(cbval.io.read_graph(tmp_path / "g.mtx")) == WEIGHTED | {("3", "3"): 4}
 
 
+@pytest.mark.parametrize("kind", [np.array, scipy.sparse.coo_array])
+def test_arcs_go_from_the_row_to_the_column(tmp_path, kind):
+    scipy.io.mmwrite(tmp_path / "g.mtx", kind([[0, 2.5, 0], [0, 0, 0], [0, 1, 0]]))
+    assert sorted(cbval.io.read_graph(tmp_path / "g.mtx", direction="keep").edges.tolist()) == [[0, 1], [2, 1]]
+
+
+@pytest.mark.parametrize("block", [1, 2, 3, 5])
+def test_lines_of_numbers_keep_their_places_across_blocks(read, monkeypatch, block):
+    monkeypatch.setattr(number_lines, "_BLOCK", block)
+    text = "6 2\n\n\n% note\n  4\n3\t5 \n4\n\n"
+    assert edges_of(read(text, "g.graph").graph) == {("3", "4"): 1, ("4", "5"): 1}
+    with pytest.raises(cbval.InputError, match="line 6: METIS numbers"):
+        read(text.replace("5", "7"), "g.graph")
+
+
 GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>2.5</default></key><graph>
 <node id="1"/><node id="2"><data key="y"><y:Shape><y:node/></y:Shape></data></node><node id="3"/>
 <edge source="1" target="2"/>
@@ -426,6 +441,11 @@ def test_formats(read, name, text, expected):
         ("g", MTX.replace("3 3 2", f"3 3 {10**12}"), "line 2: The header promises"),
         ("g", MTX.replace("3 3 2", "3 4 2"), "line 2: .*square"),
         ("g", MTX.replace("3 3 2", "3 3 3"), "cut short"),
+        ("g", "%%MatrixMarket matrix array real symmetric\n2 2\n0\n2.5\n", "line 2: .*cut short"),
+        ("g", MTX.replace("3 2 1", "3 1.5 1"), "line 4: Expected a row"),
+        ("g.graph", "2 1\n% note\n2\none\n", "line 4: Expected a number, but found 'one'"),
+        ("g.graph", "2 1\n2\n1\n\n1\n", "line 5: There are more lines"),
+        ("g.graph", "2 1 1\n2 1\n1\n", "line 3: A neighbour has no weight"),
         ("g", MTX.replace("2.5", "2,5"), "line 3: Expected a number, but found '2,5'"),
         ("g", MTX.replace("real", "pattern"), "line 3: An entry of this coordinate pattern matrix has 2 numbers"),
         ("g", MTX.replace("3 2 1", "3 2 -1"), "line 4: The weight '-1'"),
