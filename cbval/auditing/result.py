@@ -178,15 +178,6 @@ class Audit(Mapping[str, Any], Described):
         return f"<Audit of {self.metric.name}: {', '.join(self.studies)}>"
 
 
-def refuse_to_replace_full_page(page: Path) -> None:
-    """A quick audit's page must not silently take the place of a full one's."""
-    text = page.read_bytes() if page.is_file() else b""
-    if b"<title>Audit of " in text and QUICK_CAUTION.encode() not in text:
-        raise InputError(
-            f"{page} shows a full audit, and this one is quick. Choose another file, or pass {option('overwrite')}."
-        )
-
-
 def refuse_to_lose(folder: Folder, metric: str, studies: Collection[str], *, quick: bool) -> None:
     """Refuse to replace the folder's audit by one that holds less."""
     try:

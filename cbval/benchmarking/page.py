@@ -2,16 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 from cbval.benchmarking import pictures
 from cbval.benchmarking.conclusions import ALL_GRAPHS, AUDIT_ALPHA, TOLERATED_NOISE, Accuracy, Difference, Flaw
 from cbval.benchmarking.design import TIMED_GRAPHS, TIMED_MIXING
 from cbval.benchmarking.result import Benchmark
 from cbval.benchmarking.trials import Run
-from cbval.core.errors import InputError
-from cbval.core.keywords import option
-from cbval.io.output import head
 from cbval.report.blocks import Block, Bullets, Details, Page, Picture, Pictures, Section, Table, provenance
 from cbval.report.text import Cell, Estimate, Text, badge, breakable, interval, lines, listing, printable, sentence
 from cbval.studies.catalogue import MODELS
@@ -31,7 +27,6 @@ _VERDICTS = {
     "untested": badge("?", "untested", "plain"),
 }
 _PANELS = {"order": "Two orders", "seeds": "Two seeds"}
-_TITLE, _QUICK_NOTE = "Benchmark of clustering algorithms", "This is a quick run: do not cite it."
 
 
 def page(result: Benchmark) -> Page:
@@ -46,17 +41,8 @@ def page(result: Benchmark) -> Page:
         Section("Method", [Details("Graphs, algorithms and tests", [Bullets(_method(result))])], "method"),
     ]
     foot = provenance(printable(result.command), result.versions, result.seed)
-    return Page(_TITLE, _lead(result), [each for each in sections if each.blocks], foot)
-
-
-def keep_full_page(path: Path) -> None:
-    """Call it before a quick run that is to write its page there."""
-    start = head(path).decode(errors="replace")
-    if f"<title>{_TITLE}" in start and _QUICK_NOTE not in start:
-        raise InputError(
-            f"{path} shows a full benchmark, which a quick one would replace. Choose another file, or pass "
-            f"{option('overwrite')}."
-        )
+    lead = _lead(result) + (" This is a quick run: do not cite it." if result.quick else "")
+    return Page("Benchmark of clustering algorithms", lead, [each for each in sections if each.blocks], foot)
 
 
 def _means(result: Benchmark) -> dict[str, float]:
@@ -92,8 +78,6 @@ def _lead(result: Benchmark) -> str:
             skipped = sum(run.algorithm == name and run.failure == "not run" for run in result.runs)
             rest = f", and was then not run on {skipped}" if skipped else ""
             words.append(f"{name} failed on {each.failures - skipped} of all {each.graphs} graphs{rest}.")
-    if result.quick:
-        words.append(_QUICK_NOTE)
     return " ".join(words)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cbval.cli import console, options
+from cbval.core.errors import InputError
 from cbval.report.text import printable
 
 if TYPE_CHECKING:
@@ -31,6 +32,15 @@ class Output:
     html: options.Html = None
     export: options.Export = None
     overwrite: options.Overwrite = False
+
+    def keep_full_page(self) -> None:
+        """Call it before a quick run, whose page replaces only another that warns against citing it."""
+        text = self.html.read_bytes() if self.html and self.html.is_file() and not self.overwrite else b""
+        if text and b"quick run: do not cite it" not in text:
+            raise InputError(
+                f"{self.html} is not from a quick run, and this one would replace it. Choose another file, or pass "
+                "--overwrite."
+            )
 
     def show(self, result: "Described", record: Any, notes: Sequence[str], seed: int) -> None:
         """Write the page, print the result or its ``record``, and save the figures and tables."""

@@ -296,7 +296,7 @@ def test_a_quick_audit_does_not_replace_the_page_of_a_full_one(cli, tmp_path):
     for options in (BRIEF, BRIEF, full):
         assert cli("audit", "coverage", *options, "--html", page).status == 0
     before, refused = page.read_bytes(), cli("audit", "coverage", *BRIEF, "--html", page)
-    assert (refused.status, "shows a full audit" in refused.err, page.read_bytes()) == (2, True, before)
+    assert (refused.status, "not from a quick run" in refused.err, page.read_bytes()) == (2, True, before)
     assert cli("audit", "coverage", *BRIEF, "--html", page, "--overwrite").status == 0
 
 

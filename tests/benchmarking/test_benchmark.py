@@ -262,7 +262,7 @@ def test_the_command_reports_failures_and_goes_on(cli, tmp_path, monkeypatch, sh
     (tmp_path / "out" / "benchmark.json").write_text(json.dumps(saved | {"quick": False}))
     assert "holds a full benchmark" in cli("benchmark", "leiden", *small, "--out", "out").err
     PAGE.write(tmp_path / "full.html", "<html>\n<title>Benchmark of clustering algorithms · cbval</title>")
-    assert "shows a full benchmark" in cli("benchmark", "leiden", *small, "--html", "full.html").err
+    assert "not from a quick run" in cli("benchmark", "leiden", *small, "--html", "full.html").err
     (tmp_path / "out" / "runs.csv").write_text("mine")
     assert "would overwrite" in cli("benchmark", "leiden", "--out", "out").err
 

@@ -52,12 +52,11 @@ def command(
     A flaw of the metric is a finding, and the exit status is 0. It is 3 if the metric gave no score at all.
     """
     from cbval.auditing import audit
-    from cbval.auditing.result import refuse_to_replace_full_page
     from cbval.io.output import PAGE
     from cbval.report.folder import FRONT_PAGE
 
-    if output.html and quick and not output.overwrite:
-        refuse_to_replace_full_page(output.html)
+    if quick:
+        output.keep_full_page()
     with options.cluster(scheduler), console.progress() as progress:
         result = audit(
             target,

@@ -58,11 +58,10 @@ def command(
     clustering scores 0 on that graph. After an interruption, the same command resumes. The exit status is 0, or 3
     if no algorithm returned any clustering.
     """
-    from cbval.benchmarking.page import keep_full_page
     from cbval.benchmarking.run import benchmark
 
-    if output.html and quick and not output.overwrite:
-        keep_full_page(output.html)
+    if quick:
+        output.keep_full_page()
     own, notes = _read(networks or [], truths or [], how)
     with options.cluster(scheduler), console.progress() as progress:
         result = benchmark(
