@@ -16,7 +16,7 @@ import numpy as np
 from cbval.io.records import Record, Records
 
 #: Text that is itself in every format and encoding, with nothing to unescape, trim or normalise.
-WORD = r"[0-9A-Za-z_.+:/@-]++"
+WORD = r"[0-9A-Za-z_.,:;'()+*/@%?!-]++"
 PHRASE = rf"{WORD}(?: {WORD})*+"
 
 #: A run with fewer records is not worth its search, and the next one is sought at least so many records further on.

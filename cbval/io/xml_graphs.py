@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NoReturn
 from xml.parsers import expat
 
-from cbval.core.arrays import chunks
 from cbval.io.listing import Listing
 from cbval.io.records import ID_KEYS, Record, Records, Values
 from cbval.io.rules import Rules
@@ -27,6 +26,8 @@ _DIRECTED = {
 _BOOLEANS = {"1": "true", "true": "true", "0": "false", "false": "false"}
 #: The elements that own the values inside them. A port's data is not its node's.
 _OWNERS = ("node", "edge", "port")
+#: The bytes that Expat gets at a time. With more, their records would pile up for the garbage collector.
+_PIECE = 1 << 14
 
 
 def read(source: Source, rules: Rules) -> Listing:
@@ -83,9 +84,12 @@ class _XmlParser:
         self._ended: list[Record] = []
 
     def read(self, stop: int) -> Iterator[Record]:
-        for part in chunks(stop, self.place, size=1 << 20):
-            self.place = part.stop
-            yield from self.feed(self.text[part])
+        size = _PIECE
+        while self.place < stop:
+            start, self.place = self.place, min(self.place + size, stop)
+            ended = self.feed(self.text[start : self.place])
+            size = _PIECE if ended else 2 * size  # Expat reads an unfinished comment anew with each piece.
+            yield from ended
 
     def read_copy(self, record: str) -> list[Record]:
         self._skipped_bytes -= len(record)

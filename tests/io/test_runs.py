@@ -17,7 +17,7 @@ EDGES = "".join(EDGE.format(v, v + 1) for v in range(40))
 GML_EDGES = "".join(f"edge [ source {v} target {v + 1} ]\n" for v in range(40))
 GML_NODES = "".join(f"node [ id {v} ]\n" for v in range(41))
 PIECES = ["", "", " ", "\n", "\r", "7", "-", "é", "&amp;", "&#55;", '"', "<!--", "-->", "<![CDATA[", "]]>", "]", "#"]
-PIECES += ["<!-- -->", ' directed="true"', ' weight="3"', " weight 3", "<data>", "</data>", "<?", "?>"]
+PIECES += ["<!-- -->", ' directed="true"', ' weight="3"', " weight 3", "<data>", "</data>", "<?", "?>", ",", "'", "?"]
 
 
 def graphml(body, prolog=""):
