@@ -82,7 +82,7 @@ TASKS = (
         "Compare with known labels",
         [
             ("chance", "negligible", "stay flat on unrelated labels"),
-            ("noise", "negligible", "peak at the true number of clusters"),
+            ("noise", "negligible", "favour neither too few nor too many clusters"),
             ("monotonicity", "holds", "be monotone"),
         ],
         headline="To compare with known labels, use {best}.",

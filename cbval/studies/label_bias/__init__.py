@@ -47,7 +47,7 @@ CHANCE = Question(
     topic="Comparison indices",
     heading="Unrelated labels",
     caption="These compare a clustering with known labels. Does the score drift with the number of clusters when the "
-    "labels are unrelated to the truth, and does it peak at the true number when they are partly right?",
+    "labels are unrelated to the truth, and does it favour too few or too many when they are partly right?",
 )
 NOISE = replace(
     CHANCE,
