@@ -2,10 +2,11 @@
 
 import sys
 
-from benchmarks import comparing_jobs, conversion_jobs, jobs, scoring_jobs
-from benchmarks.measure import measure
+from benchmarks import analysis_jobs, comparing_jobs, conversion_jobs, file_jobs, generator_jobs, scoring_jobs
+from benchmarks.measure import Job, measure
 
-JOBS = [job for each in (conversion_jobs, scoring_jobs, comparing_jobs, jobs) for job in each.JOBS]
+GROUPS = (conversion_jobs, scoring_jobs, comparing_jobs, analysis_jobs, generator_jobs, file_jobs)
+HEADER = "| Job | Peer | cbval | Peer's time | Ratio | Target | MB, cbval / peer |\n|---|---|---|---|---|---|---|"
 
 
 def duration(seconds: float) -> str:
@@ -13,28 +14,34 @@ def duration(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
+def run(job: Job) -> bool:
+    """Print the job's row, and return whether the two answers agree."""
+    race = job.prepare()
+    ours, theirs = measure(race.ours), measure(race.theirs)
+    ratio = theirs.seconds / ours.seconds
+    agreed = race.agree(ours.answer, theirs.answer)
+    digits = 0 if ratio >= 100 else 1 if ratio >= 4 else 2
+    cells = [
+        job.name,
+        job.peer,
+        duration(ours.seconds),
+        duration(theirs.seconds),
+        f"{ratio:,.{digits}f}" if agreed else "ANSWERS DIFFER",
+        f"{job.target:g}" + ("" if ratio >= job.target else ", missed"),
+        f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}",
+    ]
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return agreed
+
+
 def main(words: list[str]) -> int:
-    print("| Job | Peer | cbval | Peer's time | Ratio | Target | MB, cbval / peer |\n|---|---|---|---|---|---|---|")
-    disagreements = 0
-    for job in JOBS:
-        if words and not any(word.lower() in job.name.lower() for word in words):
-            continue
-        race = job.prepare()
-        ours, theirs = measure(race.ours), measure(race.theirs)
-        ratio = theirs.seconds / ours.seconds
-        agreed = race.agree(ours.answer, theirs.answer)
-        disagreements += not agreed
-        cells = [
-            job.name,
-            job.peer,
-            duration(ours.seconds),
-            duration(theirs.seconds),
-            f"{ratio:.{1 if ratio >= 2 else 2}f}" if agreed else "ANSWERS DIFFER",
-            f"{job.target:g}" + ("" if ratio >= job.target else ", missed"),
-            f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}",
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
-    return 1 if disagreements else 0
+    agreements = []
+    for group in GROUPS:
+        jobs = [job for job in group.JOBS if not words or any(word.lower() in job.name.lower() for word in words)]
+        if jobs:
+            print(f"\n### {group.TITLE}\n\n{HEADER}")
+            agreements += map(run, jobs)
+    return 0 if all(agreements) else 1
 
 
 if __name__ == "__main__":

@@ -75,6 +75,7 @@ def benchmark() -> Race:
     )
 
 
+TITLE = "Significance, stability and algorithms"
 JOBS = [
     Job("`significance`, Louvain, 2,000 edges, 199 samples", "igraph", 2, partial(significance, 300, 2000, 199)),
     Job("`significance`, Louvain, 50,000 edges, 19 samples", "igraph", 2, partial(significance, 5000, 50_000, 19)),

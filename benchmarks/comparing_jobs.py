@@ -71,6 +71,7 @@ def element_centric() -> Race:
     )
 
 
+TITLE = "Comparing"
 JOBS = [
     Job(
         "AMI, 100,000 items, 300 x 1,000 clusters",

@@ -111,6 +111,7 @@ def yang_leskovec() -> Race:
 #: Where edges come only as Python's tuples, cbval may take 1.3 times as long as that export.
 EXPORT = 0.77
 
+TITLE = "Scoring other libraries' objects"
 JOBS = [
     Job("Modularity from a weighted CSR matrix, 10M edges", "scikit-network", 3, partial(from_matrix, 10 * MILLION)),
     Job("Modularity from a weighted CSR matrix, 500,000 edges", "scikit-network", 3, partial(from_matrix, 500_000)),

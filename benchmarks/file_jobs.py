@@ -1,6 +1,7 @@
-"""The jobs of reading files and of the further generators, their peers and their targets."""
+"""Reading files, and the package itself."""
 
-import math
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -14,14 +15,10 @@ import numpy as np
 import pandas as pd
 import scipy.io
 import scipy.sparse
-from sklearn.neighbors import kneighbors_graph
 
 import cbval
-from benchmarks.inputs import as_igraph, as_networkit, planted, planted_densities
+from benchmarks.inputs import MILLION, as_igraph, as_networkit, edge_count, planted
 from benchmarks.measure import Job, Race
-from cbval import generators
-
-MILLION = 1_000_000
 
 #: Writes a graph and its labels to a path.
 Writer = Callable[[cbval.Graph, np.ndarray, str], object]
@@ -58,14 +55,6 @@ def by_pandas(graph: cbval.Graph, _: np.ndarray, path: str) -> None:
     pd.DataFrame(graph.edges, columns=["source", "target"]).assign(weight=graph.weights).to_csv(path, index=False)
 
 
-def edge_count(graph: Any) -> int:
-    if scipy.sparse.issparse(graph):
-        return scipy.sparse.triu(graph + graph.T).nnz
-    if isinstance(graph, networkit.Graph):
-        return graph.numberOfEdges()
-    return graph.ecount() if isinstance(graph, igraph.Graph) else len(graph.edges)
-
-
 def reading(suffix: str, edges: int, write: Writer, peer: Callable[[str], Any], weighted: bool = False) -> Race:
     folder = tempfile.TemporaryDirectory()
     path = f"{folder.name}/graph.{suffix}"
@@ -77,40 +66,29 @@ def reading(suffix: str, edges: int, write: Writer, peer: Callable[[str], Any], 
     )
 
 
-def as_many_edges(ours: generators.Sample, theirs: Any) -> bool:
-    return math.isclose(edge_count(ours.graph), edge_count(theirs), rel_tol=0.01)
-
-
-def directed_block_model() -> Race:
-    sizes, matrix = [MILLION // 40] * 20, np.where(np.eye(20), *planted_densities(MILLION // 2, 5 * MILLION // 2, 20))
+def edge_list(prefix: str) -> Race:
+    folder = tempfile.TemporaryDirectory()
+    path = Path(folder.name) / "edges.txt"
+    graph, _ = planted(MILLION, 10 * MILLION, 20)
+    with path.open("w") as file:
+        file.writelines(f"{prefix}{u} {prefix}{v}\n" for u, v in zip(*graph.edges.T.tolist(), strict=True))
     return Race(
-        partial(generators.sbm, sizes, matrix, directed=True, rng=1),
-        partial(igraph.Graph.SBM, matrix.tolist(), sizes, directed=True),
-        as_many_edges,
+        lambda keep=folder: cbval.io.read_graph(path),
+        lambda: igraph.Graph.Read_Ncol(str(path), directed=False),
+        lambda ours, theirs: (ours.n, len(ours.edges)) == (theirs.vcount(), theirs.ecount()),
     )
 
 
-def degree_corrected() -> Race:
-    n = MILLION // 2
-    propensities, densities = generators.power_law_propensities(n, rng=0), planted_densities(n, 10 * n, 20)
-    degrees = np.rint(20 * propensities).astype(int).tolist()
+def importing() -> Race:
     return Race(
-        partial(generators.degree_corrected_sbm, [n // 20] * 20, densities, propensities, rng=1),
-        lambda: networkit.generators.ChungLuGenerator(degrees).generate(),
-        as_many_edges,
+        *(partial(subprocess.check_call, [sys.executable, "-c", f"import {name}"]) for name in ("cbval", "networkx"))
     )
 
 
-def nearest_neighbours(points: int, dimensions: int) -> Race:
-    cloud = np.random.default_rng(0).standard_normal((points, dimensions))
-    return Race(
-        partial(generators.knn_graph, cloud, 15),
-        partial(kneighbors_graph, cloud, 15, n_jobs=-1),
-        lambda ours, theirs: edge_count(ours) == edge_count(theirs),
-    )
-
-
+TITLE = "Reading and importing"
 JOBS = [
+    Job("Reading a list of 10M edges, numeric ids", "igraph", 2, partial(edge_list, "")),
+    Job("Reading the same with names", "igraph", 2, partial(edge_list, "user")),
     *(
         Job(
             f"Reading {writer}'s GraphML, 200,000 edges{', weights and a vertex attribute' if weighted else ''}",
@@ -170,15 +148,5 @@ JOBS = [
         # NetworKit reads no header, so it is told that comments begin with "s".
         partial(reading, "csv", MILLION, by_pandas, networkit.graphio.EdgeListReader(",", 0, "s").read, weighted=True),
     ),
-    Job("Directed block model, 500,000 vertices, 5M arcs, 20 blocks", "igraph", 2, directed_block_model),
-    Job("Degree-corrected block model, 5M edges, 20 blocks", "NetworKit's Chung-Lu, no blocks", 2, degree_corrected),
-    *(
-        Job(
-            f"15 nearest neighbours of {points:,} points in {dimensions} dimensions",
-            "scikit-learn",
-            2,
-            partial(nearest_neighbours, points, dimensions),
-        )
-        for points, dimensions in ((200_000, 2), (20_000, 10), (10_000, 50))
-    ),
+    Job("`import cbval`", "`import networkx`", 1, importing),
 ]

@@ -1,8 +1,11 @@
 """Inputs with shuffled vertex numbers, in each library's own type."""
 
+from typing import Any
+
 import igraph
 import networkit
 import numpy as np
+import scipy.sparse
 
 import cbval
 from cbval import generators
@@ -68,3 +71,11 @@ def as_networkit_cover(n: int, sets: list[set[int]]) -> networkit.Cover:
         for item in members:
             cover.addToSubset(community, item)
     return cover
+
+
+def edge_count(graph: Any) -> int:
+    if scipy.sparse.issparse(graph):
+        return scipy.sparse.triu(graph + graph.T).nnz
+    if isinstance(graph, networkit.Graph):
+        return graph.numberOfEdges()
+    return graph.ecount() if isinstance(graph, igraph.Graph) else len(graph.edges)

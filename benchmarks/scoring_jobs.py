@@ -86,6 +86,7 @@ def karate(own_graph: bool) -> Race:
     return Race(partial(our_modularity, *given), partial(nx.community.modularity, network, clubs))
 
 
+TITLE = "Scoring a `cbval.Graph`"
 JOBS = [
     Job("Modularity, 300,000 edges, 20 clusters", "igraph", 2, partial(modularity, 300_000, 20)),
     *(

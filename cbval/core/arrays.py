@@ -2,7 +2,8 @@
 
 import operator
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import struct
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -44,12 +45,12 @@ def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[O
         return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(min(len(items), os.cpu_count() or 1, 8)) as pool:
+    with ThreadPoolExecutor(min(len(items) - 1, os.cpu_count() or 1, 8)) as pool:
         try:
-            outcomes = pool.map(work, items)
+            rest = pool.map(work, items[1:])
         except RuntimeError as error:  # The system refused a thread, as it does under a tight 'ulimit -v'.
             raise MemoryError(str(error)) from None
-        return list(outcomes)
+        return [work(items[0]), *rest]
 
 
 def together(first: Callable[[], Outcome], second: Callable[[], Other], *, items: int) -> tuple[Outcome, Other]:
@@ -107,6 +108,11 @@ def run_starts(values: Array) -> Bools:
     starts = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
+
+
+def packed(values: Collection[int]) -> Ints:
+    """Python's integers as a read-only array, in a third of NumPy's time. Anything else raises `struct.error`."""
+    return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
 
 
 def extremes(values: Array) -> tuple[Any, Any]:

@@ -86,13 +86,12 @@ def label_count(labels: Any) -> int | None:
     """The number of vertices that plain labels imply. A bare edge array does not state it."""
     if isinstance(labels, np.ndarray):
         return labels.size
-    if is_instance(labels, "polars", "Series") or is_instance(labels, "networkit", "Partition"):
-        return len(labels)
+    if isinstance(labels, list | tuple):
+        return len(labels) if not labels or isinstance(labels[0], str | numbers.Number) else None
     if isinstance(labels, Partition):
         return len(labels.codes)
-    if isinstance(labels, list | tuple) and all(isinstance(each, numbers.Number | str) for each in labels[:1]):
-        return len(labels)
-    return len(labels) if isinstance(labels, Mapping) or is_instance(labels, "pandas", "Series") else None
+    kinds = (("pandas", "Series"), ("polars", "Series"), ("networkit", "Partition"))
+    return len(labels) if isinstance(labels, Mapping) or any(is_instance(labels, *kind) for kind in kinds) else None
 
 
 def _matrix_or_edges(size: int, edges: str) -> InputError:
@@ -206,10 +205,8 @@ def _from_table(table: Any, weight: Hashable | None, directed: bool) -> Graph:
 
 
 def _column(header: list[str], name: Hashable) -> int:
-    for spell in (str, headings.plain_name):
-        for place, heading in enumerate(header):
-            if spell(heading) == spell(str(name)):
-                return place
+    if places := headings.places_named(str(name), header):
+        return places[0]
     raise InputError(f"The graph has no edge attribute {name!r} to use as weights. The columns are {header[:20]}.")
 
 

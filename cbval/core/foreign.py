@@ -1,16 +1,19 @@
 """What other libraries hold: graphs, AnnData, tables and hierarchies. None of them is imported here."""
 
+import gc
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
 from itertools import chain, compress
-from operator import itemgetter
+from operator import iconcat, itemgetter
 from typing import Any
 
 import numpy as np
 
-from cbval.core.arrays import Ints
+from cbval.core.arrays import Ints, chunks, packed, real_numbers
 from cbval.core.errors import InputError, type_name
-from cbval.core.graph import Graph, checked_weights
+from cbval.core.graph import Graph, checked_weights, vertex_count
 from cbval.core.matching import igraph_names
 from cbval.core.partition import is_instance, named_column
 
@@ -34,41 +37,67 @@ def from_networkx(graph: Any, weight: Hashable | None) -> Graph:
     directed, by_name = graph.is_directed(), dict(graph.adjacency())
     names, rows = list(by_name), list(by_name.values())
     position = dict(zip(names, range(len(names)), strict=True))
-    pieces: list[Ints] = []
-    attributes: list[Any] = []
-    # Its objects lie all over the memory, so a batch takes few enough rows to stay in the cache for both passes.
-    for start in range(0, len(rows) or 1, 256):
-        batch = rows[start : start + 256]
-        far = _looked_up(tuple(chain.from_iterable(batch)), position)
-        near = np.arange(start, start + len(batch)).repeat(np.fromiter(map(len, batch), np.int64, len(batch)))
+    all_ends, all_weights, weighted = [], [], False
+    # Its objects lie all over the memory, so a batch takes few enough rows to stay in the cache for every pass.
+    for start in range(0, len(rows) or 1, 128):
+        batch = rows[start : start + 128]
+        far = _looked_up(_flat(batch), position)
+        near = np.arange(start, start + len(batch)).repeat(list(map(len, batch)))
         once = np.ones(len(near), bool) if directed else near <= far
-        pieces.append(np.array([near, far]).compress(once, axis=1))
-        attributes += compress(chain.from_iterable([row.values() for row in batch]), once.tobytes())
-    ends = np.concatenate(pieces, axis=1)
-    if graph.is_multigraph():
-        ends = ends.repeat(list(map(len, attributes)), axis=1)
-        attributes = [each for parallel in attributes for each in parallel.values()]
-    weighted = weight is not None and any(weight in each for each in filter(None, attributes))
-    weights = checked_weights([each.get(weight, 1) for each in attributes], len(attributes)) if weighted else None
+        ends = np.array([near, far]).compress(once, axis=1)
+        attributes = list(compress(_flat([row.values() for row in batch]), once.tobytes()))
+        if graph.is_multigraph():
+            ends = ends.repeat(list(map(len, attributes)), axis=1)
+            attributes = _flat([parallel.values() for parallel in attributes])
+        all_ends.append(ends)
+        if weight is not None and any(attributes):
+            weighted = weighted or any(weight in each for each in attributes)
+            all_weights.append(real_numbers("Edge weights", [each.get(weight, 1) for each in attributes]))
+        else:
+            all_weights.append(np.ones(len(attributes)))
+    ends = np.concatenate(all_ends, axis=1)
+    weights = checked_weights(np.concatenate(all_weights, axis=None), ends.shape[1]) if weighted else None
     converted = Graph.trusted(len(names), ends, weights, names, directed=directed)
     converted.positions, converted.origin = position, "networkx"
     return converted
 
 
-def _looked_up(names: tuple[Hashable, ...], position: dict[Hashable, int]) -> Ints:
-    """itemgetter's tight loop lets the cache misses overlap, but it gives a tuple only for two names or more."""
-    found = itemgetter(*names)(position) if len(names) > 1 else [position[name] for name in names]
-    return np.fromiter(found, np.int64, len(names))
+def _flat(groups: Iterable[Iterable[Any]]) -> list[Any]:
+    """The items of all the groups. This loop is tighter than that of itertools.chain, so cache misses overlap."""
+    return reduce(iconcat, groups, [])
+
+
+def _looked_up(names: list[Hashable], position: dict[Hashable, int]) -> Ints:
+    """itemgetter has as tight a loop, but it gives a tuple only for two names or more."""
+    return packed(itemgetter(*names)(position) if len(names) > 1 else [position[name] for name in names])
 
 
 def from_igraph(graph: Any, weight: Hashable | None) -> Graph:
     """Vertices keep their indices, and their names if those differ."""
-    edges = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * graph.ecount())
-    weights = graph.es[weight] if weight in graph.edge_attributes() else None
-    converted = Graph(graph.vcount(), edges.reshape(-1, 2), weights, directed=graph.is_directed())
+    ends = np.empty((2, graph.ecount()), np.int64)
+    with _no_collection():
+        pairs = graph.get_edgelist()
+        # From the end, so that each batch of tuples is freed while it is still in the cache.
+        for batch in reversed(list(chunks(len(pairs), size=1024))):
+            ends[:, batch] = packed(_flat(pairs[batch])).reshape(-1, 2).T
+            del pairs[batch]
+    weights = checked_weights(graph.es[weight], graph.ecount()) if weight in graph.edge_attributes() else None
+    converted = Graph.trusted(vertex_count(graph.vcount()), ends, weights, directed=graph.is_directed())
     if not {"name", "_nx_name"}.isdisjoint(graph.vertex_attributes()):
         converted.origin, converted.names = "igraph", igraph_names(graph)
     return converted
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """The garbage collector would search each new tuple for cycles, which takes a sixth of an export's time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def from_networkit(graph: Any) -> Graph:

@@ -1,6 +1,6 @@
 """Clusterings of a graph's vertices: partitions, and covers that overlap or leave vertices out."""
 
-import array
+import struct
 import sys
 from collections.abc import Hashable, ItemsView, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from cbval.core import matching
-from cbval.core.arrays import CHUNK, Array, Ints, extremes, narrowest
+from cbval.core.arrays import CHUNK, Array, Ints, extremes, narrowest, packed
 from cbval.core.errors import InputError, type_name, unknown_name
 from cbval.core.graph import Graph
 
@@ -254,8 +254,8 @@ def _encode_categories(labels: Any) -> Partition:
 
 def _encode_list(labels: list[Any]) -> Partition:
     if labels and type(labels[0]) is int:
-        with suppress(TypeError, OverflowError):  # NumPy's own conversion would take 1.5 and "1" too.
-            return _encode_integers(np.frombuffer(array.array("q", labels), np.int64))
+        with suppress(struct.error, TypeError):
+            return _encode_integers(packed(labels))
     return _encode_objects(labels)
 
 

@@ -156,8 +156,8 @@ class TextTable:
     def may_have_pandas_header(self) -> bool:
         """Whether the file opens with 0,1 and so on, which is how pandas heads unnamed columns."""
         line, first = self.head[0]
-        is_delimited = self.delimiter is not None and len(first) > 1
-        return line == 1 and is_delimited and first == [str(column) for column in range(len(first))]
+        has_commas = self.delimiter == "," and len(first) > 1
+        return line == 1 and has_commas and first == [str(column) for column in range(len(first))]
 
     def numeric_below_text(self) -> list[int]:
         """The columns that hold numbers in all rows but the first, which is the mark of a header."""

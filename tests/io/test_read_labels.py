@@ -336,11 +336,8 @@ def test_pandas_default_header_becomes_no_vertex_and_no_edge():
     assert cbval.io.read_graph(*saved(",0,1,2\n0,0,2,5\n1,1,2,7\n"), weight="2").weights.tolist() == [5, 7]
 
 
-@pytest.mark.parametrize("mark", ",;\t")
-def test_pandas_default_header_over_numbers_is_refused(mark):
-    edges, labels, plain = saved(
-        *(text.replace(",", mark) for text in ("0,1\n10,20\n20,30\n", "0,1\n10,1\n20,1\n30,2\n", "10,20\n20,30\n"))
-    )
+def test_pandas_default_header_over_numbers_is_refused():
+    edges, labels, plain = saved("0,1\n10,20\n20,30\n", "0,1\n10,1\n20,1\n30,2\n", "10,20\n20,30\n")
     with pytest.raises(cbval.InputError, match=r"line 1: .*pandas.*--header.*--no-header"):
         cbval.io.read(edges)
     assert [cbval.io.read_graph(edges, header=header).n for header in (True, False)] == [3, 5]
@@ -354,7 +351,7 @@ def test_pandas_default_header_over_numbers_is_refused(mark):
         assert account.get("vertices", account.get("items")) == 3
 
 
-@pytest.mark.parametrize("text", ["0 1\n1 2\n", "# edges\n0,1\n1,2\n", "0,1\n1,2\n1,0\n"])
+@pytest.mark.parametrize("text", ["0 1\n1 2\n", "0\t1\n1\t2\n", "# edges\n0,1\n1,2\n", "0,1\n1,2\n1,0\n"])
 def test_an_edge_from_0_to_1_that_leaves_no_doubt(text):
     assert cbval.io.read_graph(*saved(text)).edges.tolist() == [[0, 1], [1, 2]]
 

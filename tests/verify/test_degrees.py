@@ -100,7 +100,8 @@ def test_the_lognormal_never_wins_by_rounding():
     rng = generator(1)
     for _ in range(25):
         data = Histogram.of(np.round(9.5 * (1 + rng.pareto(1.5, 2000))))
-        ratio = package_fit(data, fit_tail(data, True, 10)).ratios["lognormal"].log_ratio
+        *_, ratios = package_fit(data, fit_tail(data, True, 10))
+        ratio = ratios["lognormal"].log_ratio
         logs = np.log(np.repeat(data.values, data.counts) / 9.5)
         # A lognormal bends down, so it gains nothing on data that vary more than a power law does.
         least = -0.3 if logs.std() > logs.mean() else -stats.chi2.isf(STRICT, 1) / 2

@@ -1,5 +1,6 @@
 """The pass over the items that every comparison metric rests on."""
 
+import threading
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -86,45 +87,42 @@ def _most_cells(n: int) -> int:
 
 
 def _dense(down: Array, across: Array, top: int = 0, left: int = 0) -> Array | None:
-    """The table whose first cell has the labels ``top`` and ``left``. Its sides double as labels come in."""
+    """The table whose first cell has the labels ``top`` and ``left``. Its sides double as labels come in.
 
-    def count(share: slice) -> Array | None:
-        table = np.zeros((0, 0), narrowest(max(len(down), 1 << 16)))
-        for chunk in chunks(share.stop, share.start, 2 * CHUNK):
+    The threads share a table of each shape, since two large ones would crowd each other out of the cache.
+    """
+    kind, most = narrowest(max(len(down), 1 << 16)), _most_cells(len(down))
+    tables: dict[tuple[int, int], Array] = {}
+    lock = threading.Lock()
+
+    def count(share: slice) -> bool:
+        height = width = 1
+        for chunk in chunks(share.stop, share.start):
             rows, columns = _from(top, down[chunk]), _from(left, across[chunk])
             # One reduction gives both the sign of the least label and the bits of the greatest.
-            bits = [int(np.bitwise_or.reduce(labels)) for labels in (rows, columns)]
-            height, width = (max(1 << each.bit_length(), size) for each, size in zip(bits, table.shape, strict=True))
-            if min(bits) < 0 or height * width > _most_cells(len(down)):
-                return None
-            table = _grown(table, height, width)
+            row_bits, column_bits = int(np.bitwise_or.reduce(rows)), int(np.bitwise_or.reduce(columns))
+            height, width = max(height, 1 << row_bits.bit_length()), max(width, 1 << column_bits.bit_length())
+            if min(row_bits, column_bits) < 0 or height * width > most:
+                return False
             keys = rows << (width.bit_length() - 1)
             keys |= columns
-            if table.size <= CHUNK:
-                table += np.bincount(keys, minlength=table.size).reshape(height, width)
-            else:
-                np.add.at(table.reshape(-1), keys, table.dtype.type(1))
-        return table
+            with lock:
+                if (height, width) not in tables:
+                    tables[height, width] = np.zeros(height * width, kind)
+                np.add.at(tables[height, width], keys, kind(1))
+        return True
 
-    outcomes = in_threads(count, shares(len(down)))
-    tables = [table for table in outcomes if table is not None]
-    height, width = (max((table.shape[axis] for table in tables), default=0) for axis in (0, 1))
-    if len(tables) < len(outcomes) or height * width > _most_cells(len(down)):
+    if not all(in_threads(count, shares(len(down)))):
         return None
-    first, *rest = (_grown(table, height, width) for table in tables)
-    for table in rest:
-        first += table
-    return first
+    shape = max(height for height, _ in tables), max(width for _, width in tables)
+    if shape[0] * shape[1] > most:
+        return None
+    whole = tables.pop(shape).reshape(shape) if shape in tables else np.zeros(shape, kind)
+    for (height, width), table in tables.items():
+        whole[:height, :width] += table.reshape(height, width)
+    return whole
 
 
 def _from(origin: int, labels: Array) -> Ints:
     wide: Ints = labels.astype(np.int64, copy=False)
     return wide - origin if origin else wide
-
-
-def _grown(table: Array, height: int, width: int) -> Array:
-    if table.shape == (height, width):
-        return table
-    larger = np.zeros((height, width), table.dtype)
-    larger[: len(table), : table.shape[1]] = table
-    return larger

@@ -1,23 +1,16 @@
-"""The rest."""
+"""Generating graphs."""
 
 import math
-import subprocess
-import sys
-import tempfile
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import igraph
 import networkit
 import numpy as np
+from sklearn.neighbors import kneighbors_graph
 
 import cbval
-from benchmarks.inputs import (
-    MILLION,
-    as_igraph,
-    planted,
-    planted_densities,
-)
+from benchmarks.inputs import MILLION, as_igraph, edge_count, planted, planted_densities
 from benchmarks.measure import Job, Race
 from cbval import generators
 
@@ -40,19 +33,6 @@ def attachment(rule: str) -> Race:
     else:
         theirs, edges = partial(igraph.Graph.Barabasi, MILLION, 4), igraph.Graph.ecount
     return Race(ours, theirs, lambda ours, theirs: abs(len(ours.graph.edges) - edges(theirs)) < 20)
-
-
-def reading(prefix: str) -> Race:
-    folder = tempfile.TemporaryDirectory()
-    path = Path(folder.name) / "edges.txt"
-    graph, _ = planted(MILLION, 10 * MILLION, 20)
-    with path.open("w") as file:
-        file.writelines(f"{prefix}{u} {prefix}{v}\n" for u, v in zip(*graph.edges.T.tolist(), strict=True))
-    return Race(
-        lambda keep=folder: cbval.io.read_graph(path),
-        lambda: igraph.Graph.Read_Ncol(str(path), directed=False),
-        lambda ours, theirs: (ours.n, len(ours.edges)) == (theirs.vcount(), theirs.ecount()),
-    )
 
 
 def lfr() -> Race:
@@ -79,12 +59,40 @@ def rewiring() -> Race:
     )
 
 
-def importing() -> Race:
+def as_many_edges(ours: generators.Sample, theirs: Any) -> bool:
+    return math.isclose(edge_count(ours.graph), edge_count(theirs), rel_tol=0.01)
+
+
+def directed_block_model() -> Race:
+    sizes, matrix = [MILLION // 40] * 20, np.where(np.eye(20), *planted_densities(MILLION // 2, 5 * MILLION // 2, 20))
     return Race(
-        *(partial(subprocess.check_call, [sys.executable, "-c", f"import {name}"]) for name in ("cbval", "networkx"))
+        partial(generators.sbm, sizes, matrix, directed=True, rng=1),
+        partial(igraph.Graph.SBM, matrix.tolist(), sizes, directed=True),
+        as_many_edges,
     )
 
 
+def degree_corrected() -> Race:
+    n = MILLION // 2
+    propensities, densities = generators.power_law_propensities(n, rng=0), planted_densities(n, 10 * n, 20)
+    degrees = np.rint(20 * propensities).astype(int).tolist()
+    return Race(
+        partial(generators.degree_corrected_sbm, [n // 20] * 20, densities, propensities, rng=1),
+        lambda: networkit.generators.ChungLuGenerator(degrees).generate(),
+        as_many_edges,
+    )
+
+
+def nearest_neighbours(points: int, dimensions: int) -> Race:
+    cloud = np.random.default_rng(0).standard_normal((points, dimensions))
+    return Race(
+        partial(generators.knn_graph, cloud, 15),
+        partial(kneighbors_graph, cloud, 15, n_jobs=-1),
+        lambda ours, theirs: edge_count(ours) == edge_count(theirs),
+    )
+
+
+TITLE = "Generating"
 JOBS = [
     Job("Block model, 1M vertices, 10M edges, 20 blocks", "igraph", 15, partial(block_model, 20)),
     Job("Block model, the same with 2,000 blocks", "igraph", 5, partial(block_model, 2000)),
@@ -95,9 +103,17 @@ JOBS = [
         partial(attachment, "block_first"),
     ),
     Job("Attachment, the same, `weighted`", "igraph, no communities", 2, partial(attachment, "weighted")),
-    Job("Reading a list of 10M edges, numeric ids", "igraph", 2, partial(reading, "")),
-    Job("Reading the same with names", "igraph", 2, partial(reading, "user")),
     Job("LFR, 100,000 vertices", "NetworKit", 3, lfr),
     Job("Rewiring 1M edges", "igraph", 2, rewiring),
-    Job("`import cbval`", "`import networkx`", 1, importing),
+    Job("Directed block model, 500,000 vertices, 5M arcs, 20 blocks", "igraph", 2, directed_block_model),
+    Job("Degree-corrected block model, 5M edges, 20 blocks", "NetworKit's Chung-Lu, no blocks", 2, degree_corrected),
+    *(
+        Job(
+            f"15 nearest neighbours of {points:,} points in {dimensions} dimensions",
+            "scikit-learn",
+            2,
+            partial(nearest_neighbours, points, dimensions),
+        )
+        for points, dimensions in ((200_000, 2), (20_000, 10), (10_000, 50))
+    ),
 ]
