@@ -17,7 +17,7 @@ def duration(seconds: float) -> str:
 def run(job: Job) -> bool:
     """Print the job's row, and return whether the two answers agree."""
     race = job.prepare()
-    ours, theirs = measure(race.ours), measure(race.theirs)
+    ours, theirs = measure(race)
     ratio = theirs.seconds / ours.seconds
     agreed = race.agree(ours.answer, theirs.answer)
     digits = 0 if ratio >= 100 else 1 if ratio >= 4 else 2

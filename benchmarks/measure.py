@@ -1,4 +1,4 @@
-"""Time and peak memory of one call."""
+"""Time and peak memory of cbval and of a peer."""
 
 import ctypes
 import gc
@@ -9,6 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+#: Each side runs this long, and at least three times unless that takes ten times as long.
+SECONDS, TURNS = 2.0, 8
 
 
 @dataclass
@@ -30,27 +33,38 @@ class Job:
 
 @dataclass
 class Measured:
-    seconds: float
+    """The time of each call, and the added memory and the answer of the first."""
+
+    times: list[float]
     megabytes: float
     answer: Any
+
+    @property
+    def seconds(self) -> float:
+        return min(self.times)
 
 
 def resident_megabytes(field: str) -> float:
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
 
 
-def measure(call: Callable[[], Any], budget: float = 2.0) -> Measured:
-    """The best time of as many calls as fit the budget (three, unless very slow), and the first call's added memory."""
+def first_call(call: Callable[[], Any]) -> Measured:
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
-    before = resident_megabytes("VmRSS")
-    times, megabytes = [], None
-    while sum(times) < (budget if len(times) >= 3 else 10 * budget):
-        answer = None
-        start = time.perf_counter()
-        answer = call()
-        times.append(time.perf_counter() - start)
-        if megabytes is None:
-            megabytes = resident_megabytes("VmHWM") - before
-    return Measured(min(times), max(megabytes, 0), answer)
+    before, start = resident_megabytes("VmRSS"), time.perf_counter()
+    answer = call()
+    return Measured([time.perf_counter() - start], max(resident_megabytes("VmHWM") - before, 0), answer)
+
+
+def measure(race: Race) -> list[Measured]:
+    """Time the two sides in turns, so that both meet the same moods of the machine."""
+    calls = race.ours, race.theirs
+    sides = [first_call(call) for call in calls]
+    for turn in range(1, TURNS + 1):
+        for call, side in zip(calls, sides, strict=True):
+            while sum(side.times) < (SECONDS * turn / TURNS if len(side.times) > min(turn, 2) else 10 * SECONDS):
+                start = time.perf_counter()
+                call()
+                side.times.append(time.perf_counter() - start)
+    return sides

@@ -115,6 +115,11 @@ def packed(values: Collection[int]) -> Ints:
     return np.frombuffer(struct.Struct(f"{len(values)}q").pack(*values), np.int64)
 
 
+def looked_up(keys: Sequence[Any], numbers: Mapping[Any, int]) -> Ints:
+    """The number of each key. itemgetter's tight loop lets the cache misses overlap, but it needs two keys."""
+    return packed(operator.itemgetter(*keys)(numbers) if len(keys) > 1 else [numbers[key] for key in keys])
+
+
 def extremes(values: Array) -> tuple[Any, Any]:
     """The least and the greatest of some values, or NaN if one is. ``min`` and ``max`` take longer to start."""
     return values.item(values.argmin()), values.item(values.argmax())

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from itertools import chain, compress
-from operator import iconcat, itemgetter
+from operator import iconcat
 from typing import Any
 
 import numpy as np
 
-from cbval.core.arrays import Ints, chunks, packed, real_numbers
+from cbval.core.arrays import chunks, looked_up, packed, real_numbers
 from cbval.core.errors import InputError, type_name
 from cbval.core.graph import Graph, checked_weights, vertex_count
 from cbval.core.matching import igraph_names
@@ -41,7 +41,7 @@ def from_networkx(graph: Any, weight: Hashable | None) -> Graph:
     # Its objects lie all over the memory, so a batch takes few enough rows to stay in the cache for every pass.
     for start in range(0, len(rows) or 1, 128):
         batch = rows[start : start + 128]
-        far = _looked_up(_flat(batch), position)
+        far = looked_up(_flat(batch), position)
         near = np.arange(start, start + len(batch)).repeat(list(map(len, batch)))
         once = np.ones(len(near), bool) if directed else near <= far
         ends = np.array([near, far]).compress(once, axis=1)
@@ -65,11 +65,6 @@ def from_networkx(graph: Any, weight: Hashable | None) -> Graph:
 def _flat(groups: Iterable[Iterable[Any]]) -> list[Any]:
     """The items of all the groups. This loop is tighter than that of itertools.chain, so cache misses overlap."""
     return reduce(iconcat, groups, [])
-
-
-def _looked_up(names: list[Hashable], position: dict[Hashable, int]) -> Ints:
-    """itemgetter has as tight a loop, but it gives a tuple only for two names or more."""
-    return packed(itemgetter(*names)(position) if len(names) > 1 else [position[name] for name in names])
 
 
 def from_igraph(graph: Any, weight: Hashable | None) -> Graph:

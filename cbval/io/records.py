@@ -1,6 +1,5 @@
 """The nodes and edges of the formats that give each of them its ids and attributes: GML, GraphML and GEXF."""
 
-import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cbval.core import headings
-from cbval.core.arrays import Bools, Floats, Ints
+from cbval.core.arrays import Bools, Floats, Ints, looked_up
 from cbval.core.headings import plain_name
 from cbval.core.keywords import option
 from cbval.io.listing import Listing, find_name, usual_weight
@@ -105,7 +104,7 @@ class Records:
         """Add a record like ``model`` for each of ``lines``. Its ids and values stand for columns of ``cells``."""
         columns = self.nodes if model.kind == "node" else self.edges
         for numbers, name in zip(columns.ids, model.ids, strict=True):
-            numbers.frombytes(struct.pack(f"{len(lines)}q", *map(self._numbers.__getitem__, cells[name])))
+            numbers.frombytes(looked_up(cells[name], self._numbers).tobytes())
         for name, value in model.values.items():
             columns.column(name).extend(cells[value])
         if model.directed is not None:

@@ -227,3 +227,13 @@ def test_reduced_nmi_sees_merged_classes_where_the_flat_form_hardly_does():
     assert merged["reduced_nmi"] == pytest.approx(0.7977597, abs=1e-6)
     assert compare(truth // 2, truth)["reduced_nmi"] == pytest.approx(0.8566174, abs=1e-6)
     assert merged["reduced_mutual_information"] > 0.99 * compare(truth, truth)["reduced_mutual_information"]
+
+
+@pytest.mark.parametrize("crowd", [0, 2**16, 600_000])
+def test_a_large_table_whose_sides_grow_and_whose_cell_overflows_16_bits(crowd):
+    rng = np.random.default_rng(0)
+    truth, predicted = np.sort(rng.integers(1000, size=1_200_000)), rng.integers(1000, size=1_200_000)
+    truth[len(truth) - crowd :] = predicted[len(truth) - crowd :] = 1001
+    scores = compare(truth, predicted, "adjusted_rand")
+    assert scores.table.cells.tolist() == np.unique(truth * 1002 + predicted, return_counts=True)[1].tolist()
+    assert scores.table.classes.sizes.tolist() == np.unique(truth, return_counts=True)[1].tolist()

@@ -86,10 +86,11 @@ def _most_cells(n: int) -> int:
     return max(n, 1024)
 
 
-def _dense(down: Array, across: Array, top: int = 0, left: int = 0) -> Array | None:
+def _dense(down: Array, across: Array, top: int = 0, left: int = 0, *, narrow: bool = True) -> Array | None:
     """The table whose first cell has the labels ``top`` and ``left``. Its sides double as labels come in.
 
-    The threads share a table of each shape, since two large ones would crowd each other out of the cache.
+    A large table is slow once it outgrows the cache. So the threads share one of each shape, and if ``narrow``, it
+    has 16-bit cells. Should one of those overflow, the total shows it, and the items are counted again.
     """
     kind, most = narrowest(max(len(down), 1 << 16)), _most_cells(len(down))
     tables: dict[tuple[int, int], Array] = {}
@@ -97,7 +98,7 @@ def _dense(down: Array, across: Array, top: int = 0, left: int = 0) -> Array | N
 
     def count(share: slice) -> bool:
         height = width = 1
-        for chunk in chunks(share.stop, share.start):
+        for chunk in chunks(share.stop, share.start, 2 * CHUNK):
             rows, columns = _from(top, down[chunk]), _from(left, across[chunk])
             # One reduction gives both the sign of the least label and the bits of the greatest.
             row_bits, column_bits = int(np.bitwise_or.reduce(rows)), int(np.bitwise_or.reduce(columns))
@@ -108,8 +109,10 @@ def _dense(down: Array, across: Array, top: int = 0, left: int = 0) -> Array | N
             keys |= columns
             with lock:
                 if (height, width) not in tables:
-                    tables[height, width] = np.zeros(height * width, kind)
-                np.add.at(tables[height, width], keys, kind(1))
+                    large = height * width > 4 * CHUNK
+                    tables[height, width] = np.zeros(height * width, np.uint16 if narrow and large else kind)
+                table = tables[height, width]
+                np.add.at(table, keys, table.dtype.type(1))
         return True
 
     if not all(in_threads(count, shares(len(down)))):
@@ -117,10 +120,10 @@ def _dense(down: Array, across: Array, top: int = 0, left: int = 0) -> Array | N
     shape = max(height for height, _ in tables), max(width for _, width in tables)
     if shape[0] * shape[1] > most:
         return None
-    whole = tables.pop(shape).reshape(shape) if shape in tables else np.zeros(shape, kind)
+    whole = np.zeros(shape, kind)
     for (height, width), table in tables.items():
         whole[:height, :width] += table.reshape(height, width)
-    return whole
+    return whole if whole.sum(dtype=kind) == len(down) else _dense(down, across, top, left, narrow=False)
 
 
 def _from(origin: int, labels: Array) -> Ints:
