@@ -131,7 +131,8 @@ def real_numbers(name: str, values: ArrayLike) -> Floats:
         given = np.asarray(values)
         if given.dtype.kind == "c":
             raise TypeError("they are complex")
-        return given.astype(np.float64)
+        # One text among them makes text of them all.
+        return np.array(values if given.dtype.kind == "U" else given, np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be real numbers: {error}.") from None
 

@@ -36,6 +36,8 @@ def from_networkx(graph: Any, weight: Hashable | None) -> Graph:
     """Vertices are numbered in the graph's order. An edge that lacks the attribute ``weight`` weighs 1."""
     directed, by_name = graph.is_directed(), dict(graph.adjacency())
     names, rows = list(by_name), list(by_name.values())
+    if rows and not isinstance(rows[0], dict):  # A view's rows may count neighbours that they hide.
+        rows = [dict(row.items()) for row in rows]
     position = dict(zip(names, range(len(names)), strict=True))
     all_ends, all_weights, weighted = [], [], False
     # Its objects lie all over the memory, so a batch takes few enough rows to stay in the cache for every pass.

@@ -197,10 +197,17 @@ class _Unpacker:
         lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in texts)
         self._require_room(sum(pc.sum(each, min_count=0).as_py() for each in lengths))
 
-        # pandas stores its index last, and CSV has it first.
-        index = [
-            name for name in (table.schema.pandas_metadata or {}).get("index_columns", ()) if name in about.schema.names
-        ]
+        # pandas stores its index last, where CSV has it first, and an evenly spaced one only as a rule in the metadata.
+        index = []
+        for each in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+            if each in about.schema.names:
+                index.append(each)
+            elif isinstance(each, dict):
+                ids, name = range(each["start"], each["stop"], each["step"]), each["name"]
+                is_default = name is None and ids == range(len(table))
+                if not is_default and len(ids) == len(table):
+                    index.append("__index_level_0__" if name is None or str(name) in table.column_names else str(name))
+                    table = table.append_column(index[-1], pa.array(ids))
         names = [*index, *(name for name in table.column_names if name not in index)]
         self._keep_table(table.select(names).columns, [re.sub(r"__index_level_\d+__", "", name) for name in names])
 

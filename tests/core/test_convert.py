@@ -283,7 +283,7 @@ def test_a_networkx_graph_of_many_batches_keeps_each_edge_with_its_weight(kind, 
     network.add_nodes_from((v, "tuple") for v in rng.permutation(700).tolist())
     for u, v, weight in rng.integers(700, size=(edges, 3)).tolist():
         network.add_edge((u, "tuple"), (v, "tuple"), **({"weight": weight} if weight % 2 else {}))
-    for given in (network, network.subgraph(list(network)[:600])):
+    for given in (network, network.subgraph(list(network)[:600]), network.edge_subgraph(list(network.edges)[::2])):
         graph = as_any_graph(given)
         weights = np.ones(len(graph.edges)) if graph.weights is None else graph.weights
         found = [(graph.names[u], graph.names[v], w) for (u, v), w in zip(graph.edges, weights, strict=True)]

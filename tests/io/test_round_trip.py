@@ -244,3 +244,11 @@ def test_the_same_scores_or_a_refusal(form, tmp_path):
 
     check()
     assert outcomes["read"] > outcomes.total() / 3, "Refusing everything is no way to pass."
+
+
+@pytest.mark.parametrize("name", ["id", None])
+def test_an_evenly_spaced_index_that_parquet_keeps_only_as_a_rule(name, tmp_path):
+    pd.DataFrame({"cluster": list("aab")}, pd.RangeIndex(3, 0, -1, name=name)).to_parquet(tmp_path / "labels")
+    (tmp_path / "graph").write_text("1 2\n2 3\n")
+    [partition] = cbval.io.read(tmp_path / "graph", tmp_path / "labels").clusterings.values()
+    assert [partition.clusters[code] for code in partition.codes] == ["b", "a", "a"]

@@ -53,6 +53,7 @@ class Links:
         order = np.lexsort((self.room / self.edges, ~within))
         ranks = np.argsort(order) + 1.0
         clusters = self.members.shape[1]
-        forest = minimum_spanning_tree(sparse.csr_array((ranks, (self.a, self.b)), shape=(clusters, clusters)))
+        ends = self.a.astype(np.int32), self.b.astype(np.int32)  # SciPy 1.15 takes no wider indices here.
+        forest = minimum_spanning_tree(sparse.csr_array((ranks, ends), shape=(clusters, clusters)))
         tree: Array = order[forest.data.astype(np.int64) - 1]
         return tree

@@ -258,18 +258,18 @@ def _shortest_code(cells: tuple[int, ...], clusters: tuple[int, ...], classes: i
     """
     cell_sizes, cluster_sizes = Counter(cells), Counter(clusters)
 
-    def length(alpha: Any, log_rising: Callable[[Any, int], Any]) -> Any:
-        draws = sum(times * log_rising(classes * alpha, size) for size, times in cluster_sizes.items())
-        return draws - sum(times * log_rising(alpha, size) for size, times in cell_sizes.items())
+    def length(alpha: Any, log_rising: Callable[[Any, int], Any], add: Callable[[Any], Any]) -> Any:
+        draws = add(times * log_rising(classes * alpha, size) for size, times in cluster_sizes.items())
+        return draws - add(times * log_rising(alpha, size) for size, times in cell_sizes.items())
 
     def roughly(exponent: float) -> Any:
-        return length(10**exponent, _rough_rise)
+        return length(10**exponent, _rough_rise, math.fsum)  # The rounding of sum differs between Pythons.
 
     best, step = min((tenths / 10 for tenths in range(-40, 41)), key=roughly), 0.1
     while step > 1e-9:
         step /= 2
         best = min((each for each in (best, best - step, best + step) if abs(each) <= 4), key=roughly)
-    return Fraction(length(Fraction(10**best), _log_rising))
+    return Fraction(length(Fraction(10**best), _log_rising, total))
 
 
 def _rough_rise(first: float, count: int) -> float:
