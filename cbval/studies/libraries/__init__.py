@@ -206,6 +206,8 @@ def _conventions(titles: Mapping[str, str], results: Sequence[ResultRow]) -> Tab
 STUDY = Study(
     name="libraries",
     title="Public libraries against the exact definitions",
+    protocol=2,
+    also_draws=[1],
     families=(),
     defaults=Parameters(),
     quick={"libraries": ("networkx",), "exhaustive": 3, "examples": 0, "largest_in_python": 0, "generators": False},
